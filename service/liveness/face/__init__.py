@@ -1,0 +1,1 @@
+"""Finding faces, judging capture quality, and cutting crops."""

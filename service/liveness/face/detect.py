@@ -1,0 +1,71 @@
+"""Face detection with any graph that has YuNet's input and outputs."""
+
+import cv2
+import numpy as np
+
+from liveness.arrays import Array, Image
+from liveness.backends import Backend
+from liveness.face.face import Face
+
+STRIDES = (8, 16, 32)
+SAME_FACE_OVERLAP = 0.5
+
+
+def fit_within(width: int, height: int, long_side: int) -> tuple[int, int]:
+    """The width and height of the same shape whose longer side is `long_side`."""
+    factor = long_side / max(width, height)
+    return max(1, round(width * factor)), max(1, round(height * factor))
+
+
+def resize(image: Array, width: int, height: int) -> Array:
+    """Resize without aliasing. Exact halving is OpenCV's fast path, so that does most of the work."""
+    while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
+        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+class FaceDetector:
+    def __init__(self, backend: Backend, input_size: int, threshold: float) -> None:
+        self._backend = backend
+        self.input_size = input_size
+        self._threshold = threshold
+
+    def detect(self, image: Image) -> list[Face]:
+        """Every face, the largest first, in the image's pixels."""
+        width, height = fit_within(image.shape[1], image.shape[0], self.input_size)
+        canvas = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
+        canvas[0, ::-1, :height, :width] = resize(image, width, height).transpose(2, 0, 1)
+        outputs = self._backend.run("detector", {"input": canvas})
+        factor = max(image.shape[:2]) / self.input_size
+        faces = _merge(self._candidates(outputs, canvas.shape[3]))
+        return sorted((face.scaled(factor) for face in faces), key=lambda face: -face.size)
+
+    def _candidates(self, outputs: dict[str, Array], width: int) -> Array:
+        """(n, 15) rows of score, centre, width, height and ten landmark coordinates."""
+        rows = [np.zeros((0, 15))]
+        for stride in STRIDES:
+            scores = np.sqrt(outputs[f"cls_{stride}"][0, :, 0] * outputs[f"obj_{stride}"][0, :, 0])
+            cells = np.flatnonzero(scores >= self._threshold)
+            if len(cells):
+                corner = np.stack(np.divmod(cells, width // stride)[::-1], axis=1)
+                box, marks = outputs[f"bbox_{stride}"][0, cells], outputs[f"kps_{stride}"][0, cells]
+                geometry = np.hstack([box[:, :2] + corner, np.exp(box[:, 2:]), marks + np.tile(corner, 5)])
+                rows.append(np.hstack([scores[cells, None], geometry * stride]))
+        return np.vstack(rows)
+
+
+def _merge(rows: Array) -> list[Face]:
+    """Average the candidates of each face: a steadier box than the best one alone gives."""
+    faces = []
+    while len(rows):
+        best = rows[rows[:, 0].argmax()]
+        low = np.maximum(rows[:, 1:3] - rows[:, 3:5] / 2, best[1:3] - best[3:5] / 2)
+        high = np.minimum(rows[:, 1:3] + rows[:, 3:5] / 2, best[1:3] + best[3:5] / 2)
+        shared, areas = np.maximum(high - low, 0).prod(axis=1), rows[:, 3] * rows[:, 4]
+        same = shared >= SAME_FACE_OVERLAP * np.minimum(areas, best[3] * best[4])
+        weights = (rows[same, 0] * shared[same] / np.maximum(areas[same], best[3] * best[4])) ** 2
+        mean = weights @ rows[same] / weights.sum()
+        cx, cy, width, height = mean[1:5].tolist()
+        faces.append(Face(cx - width / 2, cy - height / 2, width, height, mean[5:].reshape(5, 2), float(best[0])))
+        rows = rows[~same]
+    return faces

@@ -1,0 +1,56 @@
+"""One face in one image."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from liveness.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """A box and five landmarks, in pixels. The box may reach outside the image.
+
+    `landmarks` is (5, 2) of x, y: the eyes, the nose tip, the mouth's corners; the image's left first.
+    """
+
+    x: float
+    y: float
+    width: float
+    height: float
+    landmarks: Array
+    confidence: float = 1.0
+
+    @property
+    def centre(self) -> Array:
+        return np.array([self.x + self.width / 2, self.y + self.height / 2])
+
+    @property
+    def side(self) -> float:
+        """The side of the smallest square around the box."""
+        return max(self.width, self.height)
+
+    @property
+    def size(self) -> float:
+        """The geometric mean of width and height, which is steadier than either."""
+        return math.sqrt(self.width * self.height)
+
+    def scaled(self, factor: float) -> "Face":
+        x, y, width, height = (value * factor for value in (self.x, self.y, self.width, self.height))
+        return Face(x, y, width, height, self.landmarks * factor, self.confidence)
+
+    def transformed(self, matrix: Array) -> "Face":
+        """The same face after a 2x3 or 3x3 warp of its image. The box stays upright."""
+        cx, cy = self.centre
+        edges = [[self.x, cy], [self.x + self.width, cy], [cx, self.y], [cx, self.y + self.height]]
+        points = project(matrix, np.vstack([edges, self.landmarks]))
+        width, height = math.dist(points[0], points[1]), math.dist(points[2], points[3])
+        x, y = points[:4].mean(axis=0) - (width / 2, height / 2)
+        return Face(float(x), float(y), width, height, points[4:], self.confidence)
+
+
+def project(matrix: Array, points: Array) -> Array:
+    """Points of shape (..., 2) under a 2x3 affine map or a 3x3 homography."""
+    moved: Array = points @ matrix[:, :2].T + matrix[:, 2]
+    return moved if len(matrix) == 2 else moved[..., :2] / moved[..., 2:]

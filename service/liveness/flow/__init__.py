@@ -1,0 +1,1 @@
+"""Optical flow, and the shape that it reveals."""

@@ -1,0 +1,1 @@
+"""The approach geometry model."""

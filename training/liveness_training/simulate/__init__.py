@@ -1,0 +1,1 @@
+"""Simulated cameras, scenes and attacks."""
