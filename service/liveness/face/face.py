@@ -36,6 +36,13 @@ class Face:
         """The geometric mean of width and height, which is steadier than either."""
         return math.sqrt(self.width * self.height)
 
+    @property
+    def turn(self) -> float:
+        """How far the nose lies from the face's midline, in eye-to-mouth distances. Frontal is 0."""
+        eyes, mouth = self.landmarks[:2].mean(axis=0), self.landmarks[3:].mean(axis=0)
+        (dx, dy), (nx, ny) = mouth - eyes, self.landmarks[2] - eyes
+        return float(abs(dx * ny - dy * nx) / max(dx * dx + dy * dy, 1e-6))
+
     def scaled(self, factor: float) -> "Face":
         x, y, width, height = (value * factor for value in (self.x, self.y, self.width, self.height))
         return Face(x, y, width, height, self.landmarks * factor, self.confidence)

@@ -1,0 +1,41 @@
+"""Frozen DINOv2-small as a feature extractor, in 8-bit ONNX."""
+
+from pathlib import Path
+
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import Tensor, nn
+
+from liveness_training.backbones import DINOV2_SMALL, Normalise, backbone
+from liveness_training.export import export_onnx
+
+INPUT_SIZE = 224
+POOLED_LAYERS = (3, 6, 9, 12)
+
+
+class DinoFeatures(nn.Module):
+    """(n, 224, 224, 3) uint8 RGB to (n, 1920): four layers' mean patch tokens, then the class token."""
+
+    def __init__(self, *, pretrained: bool) -> None:
+        super().__init__()
+        self.normalise = Normalise()
+        self.net = backbone(DINOV2_SMALL, pretrained=pretrained, img_size=INPUT_SIZE)
+
+    def forward(self, image: Tensor) -> Tensor:
+        x = self.net._pos_embed(self.net.patch_embed(self.normalise(image)))
+        pooled = []
+        for layer, block in enumerate(self.net.blocks, start=1):
+            x = block(x)
+            if layer in POOLED_LAYERS:
+                tokens = self.net.norm(x)
+                pooled.append(tokens[:, 1:].mean(dim=1))
+        return torch.cat([*pooled, tokens[:, 0]], dim=1)
+
+
+def export_features(path: Path, *, pretrained: bool) -> None:
+    """Seven-bit weights, since eight overflow on processors without VNNI."""
+    exact = path.with_suffix(".float.onnx")
+    example = torch.randint(256, (2, INPUT_SIZE, INPUT_SIZE, 3), dtype=torch.uint8)
+    export_onnx(DinoFeatures(pretrained=pretrained).eval(), {"image": example}, ["features"], exact)
+    quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+    exact.unlink()
