@@ -42,10 +42,14 @@ def export_onnx(
             opset_version=OPSET,
             dynamo=False,
         )
-    return max(check_parity(model, batch, path) for batch in (example, {k: v[:1] for k, v in example.items()}))
+    return max(
+        check_parity(model, batch, path) for batch in (example, {k: v[:1] for k, v in example.items()})
+    )
 
 
-def check_parity(model: nn.Module, inputs: Mapping[str, Tensor], path: Path, tolerance: float = PARITY_TOLERANCE) -> float:
+def check_parity(
+    model: nn.Module, inputs: Mapping[str, Tensor], path: Path, tolerance: float = PARITY_TOLERANCE
+) -> float:
     with torch.no_grad():
         expected = model(*inputs.values())
     found = EmbeddedBackend({"model": path}, "cpu").run("model", {k: v.numpy() for k, v in inputs.items()})
@@ -62,6 +66,8 @@ def halve_weights(path: Path) -> None:
     for weight in model.graph.initializer:
         if weight.data_type == TensorProto.FLOAT and np.prod(weight.dims) >= HALVED_FROM:
             name = weight.name
-            weight.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), f"{name}_fp16"))
+            weight.CopyFrom(
+                numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), f"{name}_fp16")
+            )
             model.graph.node.insert(0, helper.make_node("Cast", [weight.name], [name], to=TensorProto.FLOAT))
     onnx.save(model, path)

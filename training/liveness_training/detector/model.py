@@ -57,4 +57,9 @@ class YuNetLayout(nn.Module):
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         levels = self.detector(image)
         scores = [level[..., :1].sigmoid() for level in levels]
-        return (*scores, *(s.clamp(0, 1) for s in scores), *(v[..., 1:5] for v in levels), *(v[..., 5:] for v in levels))
+        return (
+            *scores,
+            *(s.clamp(0, 1) for s in scores),
+            *(v[..., 1:5] for v in levels),
+            *(v[..., 5:] for v in levels),
+        )

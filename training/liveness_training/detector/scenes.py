@@ -1,8 +1,8 @@
 """Training scenes for the detector: faces at every size, among things that are not faces."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -17,11 +17,12 @@ from liveness_training.simulate.camera import capture, expose, log_uniform
 from liveness_training.simulate.scenery import Scenery, blend, oval, placement, skin_tone
 
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
+ROOM_SIDES = (100, 150, 220, 400)
 
 
 class Scenes:
-    def __init__(self, pictures: Sequence[Annotated], scenery: Scenery) -> None:
-        self._scenery = scenery
+    def __init__(self, pictures: Sequence[Annotated], backgrounds: Sequence[Path]) -> None:
+        self._scenery = Scenery(backgrounds, ROOM_SIDES)
         self._pictures = [_shrunk(picture) for picture in pictures]
         weights = balanced_weights(picture.source for picture in pictures)
         # Portraits hold nearly all the variety of people, so they get more than half of the draws.
@@ -31,7 +32,7 @@ class Scenes:
 
     def draw(self, rng: Generator, width: int, height: int) -> tuple[Image, list[Face]]:
         scene = self._scenery.view(rng, width, height)
-        for _ in range(rng.integers(3)):
+        for _ in range(rng.integers(5)):
             scene = self._add_decoy(scene, rng)
         faces: list[Face] = []
         for index in range(rng.choice(4, p=[0.12, 0.58, 0.2, 0.1])):
@@ -41,20 +42,28 @@ class Scenes:
         scene = capture(expose(scene, rng), rng, max([face.side for face in faces], default=40))
         if rng.random() < 0.25:
             scene[height - rng.integers(1, 32) :] = 0
-            faces = [f if scene[min(height - 1, max(0, int(f.centre[1])))].any() else _unsure(f) for f in faces]
+            faces = [
+                f if scene[min(height - 1, max(0, int(f.centre[1])))].any() else _unsure(f) for f in faces
+            ]
         return scene, faces
 
     def _pick(self, rng: Generator) -> tuple[Image, list[Face]]:
-        return self._pictures[min(int(np.searchsorted(self._cumulative, rng.random())), len(self._pictures) - 1)]
+        return self._pictures[
+            min(int(np.searchsorted(self._cumulative, rng.random())), len(self._pictures) - 1)
+        ]
 
-    def _add_picture(self, scene: Image, faces: list[Face], side: float, rng: Generator) -> tuple[Image, list[Face]]:
+    def _add_picture(
+        self, scene: Image, faces: list[Face], side: float, rng: Generator
+    ) -> tuple[Image, list[Face]]:
         image, found = self._pick(rng)
         size = np.array(scene.shape[1::-1])
         margin = np.minimum(0.3 * side, size / 2)
         target = rng.uniform(margin, size - margin)
         factor = side / found[0].side
         if factor < 0.7:
-            image = resize(image, *fit_within(image.shape[1], image.shape[0], round(max(image.shape) * factor)))
+            image = resize(
+                image, *fit_within(image.shape[1], image.shape[0], round(max(image.shape) * factor))
+            )
             found, factor = [face.scaled(factor) for face in found], 1.0
         mirror = rng.random() < 0.5
         angle = rng.normal(0, 0.12 if rng.random() < 0.85 else 0.35)
@@ -80,22 +89,54 @@ class Scenes:
 
     def _add_decoy(self, scene: Image, rng: Generator) -> Image:
         """Paste a patch as faces are pasted, so that a pasted edge predicts nothing."""
-        height, width = scene.shape[:2]
-        patch = self._scenery.view(rng, width, height)
+        side = int(log_uniform(rng, 10, min(scene.shape[:2])))
+        width = int(side * rng.uniform(0.6, 1))
         kind = rng.random()
-        if kind < 0.3:
-            patch = cv2.addWeighted(patch, 0.35, np.full_like(patch, np.minimum(skin_tone(rng), 255)), 0.75, 0)
-        elif kind < 0.6:
-            image, faces = self._pick(rng)
-            image = image.copy()
-            for face in faces:
-                cv2.circle(image, face.centre.astype(int).tolist(), int(0.55 * face.side), skin_tone(rng).tolist(), -1)
-            anchor = rng.uniform(0, 1, 2) * image.shape[1::-1]
-            matrix = placement(anchor, (width / 2, height / 2), log_uniform(rng, 0.6, 2), rng.uniform(0, math.tau))
-            return cv2.warpAffine(image, matrix, (width, height), dst=scene, borderMode=cv2.BORDER_TRANSPARENT)
-        side = log_uniform(rng, 8, 70)
-        centre = rng.uniform(0, 1, 2) * (width, height)
-        return blend(scene, patch, oval(scene.shape, centre, (0.8 * side, side), side * rng.uniform(0, 0.15)))
+        if kind < 0.35:
+            patch = self._scenery.view(rng, 2 * width, 2 * side)
+            if kind < 0.12:
+                patch = cv2.addWeighted(
+                    patch, 0.5, np.full_like(patch, np.minimum(skin_tone(rng), 255)), 0.6, 0
+                )
+        elif kind < 0.5:
+            patch = _doodle(rng)
+        else:
+            patch = self._faceless(rng)
+        y, x = rng.integers(scene.shape[0] - side + 1), rng.integers(scene.shape[1] - width + 1)
+        patch, below = resize(patch, width, side), scene[y : y + side, x : x + width]
+        if rng.random() < 0.4:
+            centre = np.array([width, side]) / 2
+            patch = blend(below, patch, oval(patch.shape, centre, 0.9 * centre, side * rng.uniform(0, 0.06)))
+        below[:] = patch
+        return scene
+
+    def _faceless(self, rng: Generator) -> Image:
+        """Hair, hands, skin and clothes: part of a picture whose faces are cut into pieces and shuffled."""
+        image, faces = self._pick(rng)
+        image = image.copy()
+        for face in faces:
+            x, y = max(0, int(face.x)), max(0, int(face.y))
+            region = image[y : max(y, int(face.y + face.height)), x : max(x, int(face.x + face.width))]
+            rows, columns = region.shape[0] // 4, region.shape[1] // 4
+            tiles = region[: 4 * rows, : 4 * columns].reshape(4, rows, 4, columns, 3)
+            tiles = tiles.swapaxes(1, 2).reshape(16, rows, columns, 3)[rng.permutation(16), ::-1]
+            shuffled = tiles.reshape(4, 4, rows, columns, 3).swapaxes(1, 2).reshape(4 * rows, 4 * columns, 3)
+            region[: 4 * rows, : 4 * columns] = shuffled
+        height, width = (np.array(image.shape[:2]) * rng.uniform(0.25, 1)).astype(int) + 1
+        y, x = rng.integers(max(1, image.shape[0] - height)), rng.integers(max(1, image.shape[1] - width))
+        return image[y : y + height, x : x + width]
+
+
+def _doodle(rng: Generator) -> Image:
+    """Blots and strokes, as on a poster or a shirt."""
+    patch = np.full((48, 48, 3), rng.integers(0, 256, 3), np.uint8)
+    for _ in range(rng.integers(2, 12)):
+        colour = (
+            skin_tone(rng) if rng.random() < 0.3 else rng.uniform(0, 255) * rng.uniform(0.5, 1, 3)
+        ).tolist()
+        box = (rng.uniform(6, 42, 2).tolist(), rng.uniform(2, 30, 2).tolist(), rng.uniform(0, 180))
+        cv2.ellipse(patch, box, colour, int(rng.choice([-1, -1, 2])), cv2.LINE_AA)
+    return patch
 
 
 def _unsure(face: Face) -> Face:

@@ -12,8 +12,9 @@ from liveness.arrays import Array
 from liveness.face.detect import STRIDES
 from liveness.face.face import Face
 from liveness_training.data.annotate import SURE
-from liveness_training.detector.model import Detector
+from liveness_training.detector.model import OUTPUTS, Detector, YuNetLayout
 from liveness_training.detector.scenes import Scenes
+from liveness_training.export import export_onnx
 from liveness_training.loop import Batch, Schedule, fit
 
 INPUT_SIZE = 160
@@ -28,7 +29,9 @@ def targets(faces: list[Face], width: int, height: int) -> Array:
     """(cells, 16) for all strides: 1 face, 0 background or -1 ignored; 14 offsets; their weight."""
     levels = []
     for stride in STRIDES:
-        corners = np.stack(np.meshgrid(np.arange(width // stride), np.arange(height // stride)), -1).reshape(-1, 2)
+        corners = np.stack(np.meshgrid(np.arange(width // stride), np.arange(height // stride)), -1).reshape(
+            -1, 2
+        )
         level = np.zeros((len(corners), 16), np.float32)
         low, high = SIDES[stride]
         for face in faces:
@@ -70,3 +73,11 @@ def train_detector(scenes: Scenes, schedule: Schedule, run: Path, *, pretrained:
     model = Detector(pretrained=pretrained)
     fit(model, make_batch, detection_loss, schedule, run)
     return model
+
+
+def export_detector(model: Detector, path: Path) -> float:
+    """Returns the graph's largest difference from PyTorch."""
+    axes = {"input": {2: "height", 3: "width"}} | {
+        name: {1: f"cells_{name.split('_')[1]}"} for name in OUTPUTS
+    }
+    return export_onnx(YuNetLayout(model), {"input": 255 * torch.rand(2, 3, 128, 160)}, OUTPUTS, path, axes)

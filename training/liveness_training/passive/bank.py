@@ -19,7 +19,13 @@ CROP_SCALE = 2.0
 
 
 def fill_bank(
-    subjects: Subjects, scenery: Scenery, features: Path, peer: MiniFasNet, folder: Path, count: int, seed: int
+    subjects: Subjects,
+    scenery: Scenery,
+    features: Path,
+    peer: MiniFasNet,
+    folder: Path,
+    count: int,
+    seed: int,
 ) -> None:
     backend = EmbeddedBackend({"dino": features})
 

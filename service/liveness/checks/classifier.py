@@ -1,0 +1,58 @@
+"""A model that gives the odds of a live face, with its thresholds."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from liveness.arrays import Array
+from liveness.backends import Backend
+from liveness.errors import Unavailable
+from liveness.face.crop import context_crop
+from liveness.manifest import FlowName, ModelFolder, OperatingPoint
+from liveness.media.frame import Sighting
+from liveness.verdict import Decision, ModelId, Part, Reason
+
+
+@dataclass(frozen=True)
+class Opinion:
+    part: Part
+    clear_spoof: bool
+
+    @property
+    def margin(self) -> float:
+        """At least 1 passes."""
+        return self.part.score / self.part.threshold
+
+
+class Classifier:
+    def __init__(
+        self, name: str, folder: ModelFolder, backend: Backend, flow: FlowName | None = None
+    ) -> None:
+        self._backend = backend
+        self.entry = folder.entry(name)
+        self.thresholds = folder.thresholds(name, flow)
+        self.id = ModelId(name=name, version=self.entry.version)
+
+    def judge(self, inputs: Mapping[str, Array], point: OperatingPoint) -> Opinion:
+        """Rows of a batch are judged together, by their mean logit: one lucky frame cannot carry the rest."""
+        logit = float(self._backend.run(self.id.name, inputs)["logit"].mean())
+        if not math.isfinite(logit):
+            raise Unavailable(f"The `{self.id.name}` model gave no usable score.")
+        score = (1 + math.tanh(logit / 2)) / 2
+        part = Part(score=score, threshold=self.thresholds.at(point), model=self.id)
+        return Opinion(part, score < self.thresholds.clear_spoof)
+
+    def judge_faces(self, sightings: Iterable[Sighting], point: OperatingPoint) -> Opinion:
+        scale, size = self.entry.crop_scale, self.entry.input_size
+        return self.judge(
+            {"image": np.stack([context_crop(*s.working(), scale, size) for s in sightings])}, point
+        )
+
+
+def decide(opinions: Sequence[Opinion], reasons: Sequence[Reason]) -> Decision:
+    """A poor capture never passes, and is called a spoof only when it clearly is one."""
+    if reasons or not opinions:
+        return Decision.SPOOF if any(o.clear_spoof and o.margin < 1 for o in opinions) else Decision.RETRY
+    return Decision.LIVE if all(opinion.margin >= 1 for opinion in opinions) else Decision.SPOOF

@@ -1,0 +1,60 @@
+"""The cooperative check: an approach judged by its geometry and by its appearance."""
+
+from liveness.checks.approach import KeyFrames, Scan
+from liveness.checks.classifier import Classifier, decide
+from liveness.checks.passive import common_reasons
+from liveness.flow.engines import FlowEngine
+from liveness.flow.parallax import MIN_MATCH, aligned_crops, measure_parallax
+from liveness.manifest import OperatingPoint
+from liveness.stopwatch import Stopwatch
+from liveness.verdict import CooperativeVerdict, Decision, KeyFrame, Reason
+
+
+class CooperativeCheck:
+    def __init__(self, geometry: Classifier, appearance: Classifier, flow: FlowEngine) -> None:
+        self._geometry, self._appearance, self._flow = geometry, appearance, flow
+
+    def judge_scan(self, scan: Scan, point: OperatingPoint, watch: Stopwatch) -> CooperativeVerdict:
+        changed = [Reason.FACE_CHANGED] * scan.face_changed
+        if scan.key_frames:
+            return self.judge(scan.key_frames, point, watch, face_changed=scan.face_changed)
+        return self.refuse([Reason.NO_APPROACH if scan.saw_face else Reason.NO_FACE, *changed], point, watch)
+
+    def judge(
+        self, frames: KeyFrames, point: OperatingPoint, watch: Stopwatch, *, face_changed: bool = False
+    ) -> CooperativeVerdict:
+        with watch("quality"):
+            reasons = common_reasons(frames)
+        with watch("flow"):
+            parallax = measure_parallax(*aligned_crops(frames.first, frames.last), self._flow)
+        tracked = parallax.match >= MIN_MATCH
+        if face_changed or not (tracked or reasons):
+            reasons.append(Reason.FACE_CHANGED)
+        with watch("infer"):
+            appearance = self._appearance.judge_faces(frames, point)
+            geometry = self._geometry.judge({"residual": parallax.residual[None]}, point) if tracked else None
+        opinions = [appearance, geometry] if geometry else [appearance]
+        weaker = min(opinions, key=lambda opinion: opinion.margin).part
+        return CooperativeVerdict(
+            decision=decide(opinions, reasons),
+            score=weaker.score,
+            threshold=weaker.threshold,
+            reasons=reasons,
+            face=frames.middle.box,
+            model=self._geometry.id,
+            timings_ms=watch.milliseconds,
+            key_frames=[KeyFrame(index=seen.index, face=seen.box) for seen in frames],
+            geometry=geometry.part if geometry else None,
+            appearance=appearance.part,
+        )
+
+    def refuse(self, reasons: list[Reason], point: OperatingPoint, watch: Stopwatch) -> CooperativeVerdict:
+        return CooperativeVerdict(
+            decision=Decision.RETRY,
+            score=None,
+            threshold=self._geometry.thresholds.at(point),
+            reasons=reasons,
+            face=None,
+            model=self._geometry.id,
+            timings_ms=watch.milliseconds,
+        )

@@ -1,0 +1,47 @@
+"""The passive check: a face judged by its appearance."""
+
+from collections.abc import Sequence
+
+from liveness.checks.classifier import Classifier, decide
+from liveness.checks.observe import Observation
+from liveness.manifest import OperatingPoint
+from liveness.stopwatch import Stopwatch
+from liveness.verdict import Decision, Reason, Verdict
+
+
+def common_reasons(observations: Sequence[Observation]) -> list[Reason]:
+    return [reason for reason in Reason if any(reason in seen.reasons for seen in observations)]
+
+
+class PassiveCheck:
+    def __init__(self, appearance: Classifier) -> None:
+        self._appearance = appearance
+
+    def judge(self, observations: Sequence[Observation], point: OperatingPoint, watch: Stopwatch) -> Verdict:
+        """One verdict on one or more frames of a face. `face` is the last one's."""
+        if not observations:
+            return self.refuse([Reason.NO_FACE], point, watch)
+        with watch("quality"):
+            reasons = common_reasons(observations)
+        with watch("infer"):
+            opinion = self._appearance.judge_faces(observations, point)
+        return Verdict(
+            decision=decide([opinion], reasons),
+            score=opinion.part.score,
+            threshold=opinion.part.threshold,
+            reasons=reasons,
+            face=observations[-1].box,
+            model=opinion.part.model,
+            timings_ms=watch.milliseconds,
+        )
+
+    def refuse(self, reasons: list[Reason], point: OperatingPoint, watch: Stopwatch) -> Verdict:
+        return Verdict(
+            decision=Decision.RETRY,
+            score=None,
+            threshold=self._appearance.thresholds.at(point),
+            reasons=reasons,
+            face=None,
+            model=self._appearance.id,
+            timings_ms=watch.milliseconds,
+        )

@@ -1,0 +1,61 @@
+"""What moves in a face that a flat picture's motion cannot explain.
+
+A flat thing moves by a homography, whatever its tilt. Removing the best homography from the flow leaves
+the face's relief, and removes the error of the landmark alignment too.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from liveness.arrays import Array, Image
+from liveness.face.crop import similarity, upright_transform, warp_crop
+from liveness.face.face import project
+from liveness.flow.engines import FlowEngine, local_contrast
+from liveness.media.frame import Sighting
+
+CROP_SIZE = 256
+CROP_SCALE = 1.2
+"""A margin of 10% on each side."""
+
+FIELD_SIZE = 64
+MIN_MATCH = 0.42
+
+_PIXELS = np.dstack(np.meshgrid(np.arange(CROP_SIZE), np.arange(CROP_SIZE))).astype(np.float32)
+_CELLS = cv2.resize(_PIXELS, (FIELD_SIZE, FIELD_SIZE), interpolation=cv2.INTER_AREA)
+_IN_FACE = np.linalg.norm((_PIXELS - (128, 134)) / (68, 88), axis=2) < 1
+FACE_CELLS = _IN_FACE[2::4, 2::4]
+
+
+@dataclass(frozen=True)
+class Parallax:
+    """`residual` is (64, 64, 2) float32, in crop pixels.
+
+    `match` is how well the flow maps one face onto the other, as a correlation. Below `MIN_MATCH`
+    the flow has failed, and its residual means nothing.
+    """
+
+    residual: Array
+    match: float
+
+
+def aligned_crops(first: Sighting, last: Sighting) -> tuple[Image, Image]:
+    """Both faces at 256 px, level, with the first one's landmarks laid on the last one's."""
+    (far, far_face), (near, near_face) = first.working(), last.working()
+    near_matrix = upright_transform(near_face, CROP_SCALE, CROP_SIZE)
+    far_matrix = similarity(far_face.landmarks, project(near_matrix, near_face.landmarks))
+    return warp_crop(far, far_matrix, CROP_SIZE), warp_crop(near, near_matrix, CROP_SIZE)
+
+
+def measure_parallax(far: Image, near: Image, engine: FlowEngine) -> Parallax:
+    flow = engine(far, near)
+    moved = _CELLS + cv2.resize(flow, (FIELD_SIZE, FIELD_SIZE), interpolation=cv2.INTER_AREA)
+    plane, _ = cv2.findHomography(_CELLS[FACE_CELLS][::3], moved[FACE_CELLS][::3], cv2.LMEDS)
+    if plane is None or not np.isfinite(flow).all():
+        return Parallax(np.zeros_like(moved), 0.0)
+    residual = np.clip(np.nan_to_num(moved - project(plane, _CELLS)), -0.2 * CROP_SIZE, 0.2 * CROP_SIZE)
+    x, y = cv2.split(_PIXELS + flow)
+    returned = cv2.remap(local_contrast(near), x, y, cv2.INTER_LINEAR)
+    a, b = (pixels[_IN_FACE] - np.float32(128) for pixels in (local_contrast(far), returned))
+    return Parallax(residual.astype(np.float32), float(a @ b / np.sqrt((a @ a) * (b @ b) + 1)))

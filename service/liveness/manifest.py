@@ -1,0 +1,112 @@
+"""A model folder and the manifest that describes it."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from liveness.errors import ConfigurationError
+
+MANIFEST_FILE = "manifest.json"
+
+Profile = Literal["fast", "accurate"]
+FlowName = Literal["dis", "raft"]
+OperatingPoint = Literal["convenient", "balanced", "strict"]
+Probability = Annotated[float, Field(gt=0, lt=1)]
+
+PROFILE_MODELS: dict[Profile, str] = {"fast": "student", "accurate": "accurate"}
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Thresholds(_Strict):
+    """Scores needed to pass, valid for one model file and one flow engine.
+
+    Below `clear_spoof`, a capture is a spoof even if its quality is poor.
+    """
+
+    sha256: str
+    flow: FlowName | None = None
+    clear_spoof: Probability
+    convenient: Probability
+    balanced: Probability
+    strict: Probability
+
+    def at(self, point: OperatingPoint) -> float:
+        return float(getattr(self, point))
+
+
+class ModelEntry(_Strict):
+    """`crop_scale` is the crop's side in face sides. `min_confidence` belongs to the detector."""
+
+    file: str
+    sha256: str
+    input_size: PositiveInt
+    crop_scale: PositiveFloat = 1.0
+    min_confidence: Probability = 0.6
+    thresholds: list[Thresholds] = []
+
+    @property
+    def version(self) -> str:
+        return self.sha256[:12]
+
+
+class Manifest(_Strict):
+    format_version: Literal[1]
+    default_profile: Profile = "fast"
+    models: dict[str, ModelEntry] = {}
+
+
+def shipped_folder() -> Path:
+    """Inside the package when installed from a wheel; `models/` in a checkout."""
+    package = Path(__file__).parent
+    return package / "shipped" if (package / "shipped").is_dir() else package.parents[1] / "models"
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class ModelFolder:
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or shipped_folder()
+        self._file = self.path / MANIFEST_FILE
+        try:
+            self.manifest = Manifest.model_validate_json(self._file.read_text(encoding="utf-8-sig"))
+        except (OSError, UnicodeDecodeError) as error:
+            raise ConfigurationError(f"A model folder needs a UTF-8 {MANIFEST_FILE}: {error}") from None
+        except ValidationError as error:
+            faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
+            raise ConfigurationError(f"{self._file} is not valid. {'; '.join(faults)}") from None
+
+    def entry(self, name: str) -> ModelEntry:
+        if name not in self.manifest.models:
+            raise ConfigurationError(
+                f"{self._file} names no `{name}` model. Add it with `liveness-train {name}`."
+            )
+        return self.manifest.models[name]
+
+    def verified_file(self, name: str) -> Path:
+        entry = self.entry(name)
+        path = self.path / entry.file
+        if not path.is_file() or file_sha256(path) != entry.sha256:
+            raise ConfigurationError(f"{path} is missing, or is not the file whose hash the manifest gives.")
+        return path
+
+    def thresholds(self, name: str, flow: FlowName | None = None) -> Thresholds:
+        entry = self.entry(name)
+        for thresholds in entry.thresholds:
+            if (thresholds.sha256, thresholds.flow) == (entry.sha256, flow):
+                return thresholds
+        engine = f" with the `{flow}` flow engine" if flow else ""
+        raise ConfigurationError(
+            f"{self._file} has no thresholds for this `{name}` file{engine}. Set them with `liveness-train {name}`."
+        )
+
+    def save(self) -> None:
+        text = self.manifest.model_dump_json(indent=2, exclude_unset=True)
+        self._file.write_text(text + "\n", encoding="utf-8")

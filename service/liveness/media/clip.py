@@ -1,0 +1,110 @@
+"""Clips, decoded from the given bytes alone."""
+
+import io
+from collections.abc import Iterator
+from functools import cached_property
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from liveness.arrays import Image
+from liveness.errors import LimitExceeded, UnreadableMedia, UnsupportedMedia
+from liveness.face.detect import fit_within
+from liveness.media.frame import WORKING_SIDE, check_not_empty, check_pixels, check_size
+from liveness.settings import Settings
+
+CLIP_FORMATS = "MP4, MOV, WebM, MKV or AVI"
+PREVIEW_SIDE = 320
+DAMAGED = "The clip is damaged or cut short. Send the whole file again."
+
+
+class ClipFrame:
+    """A decoded frame, turned into RGB only when and at the size that it is needed."""
+
+    def __init__(self, frame: av.VideoFrame, pixel_aspect: float, previews: VideoReformatter) -> None:
+        self._frame, self._previews = frame, previews
+        self._quarter_turns = round(frame.rotation / 90) % 4
+        self._stored = max(1, round(frame.width * pixel_aspect)), frame.height
+        self.width, self.height = self._stored[::-1] if self._quarter_turns % 2 else self._stored
+
+    @cached_property
+    def preview(self) -> Image:
+        return self._convert(self._previews, PREVIEW_SIDE)
+
+    @cached_property
+    def image(self) -> Image:
+        return self._convert(
+            VideoReformatter(), max(self._stored) // max(1, min(self._stored) // WORKING_SIDE)
+        )
+
+    def _convert(self, reformatter: VideoReformatter, long_side: int) -> Image:
+        width, height = fit_within(*self._stored, long_side)
+        rgb = reformatter.reformat(self._frame, width, height, "rgb24", interpolation="AREA", threads=1)
+        return np.ascontiguousarray(np.rot90(rgb.to_ndarray(), self._quarter_turns))
+
+
+def decode_clip(data: bytes, limits: Settings) -> Iterator[ClipFrame]:
+    """The clip's frames in order. A clip past a limit is refused before any is decoded."""
+    check_not_empty(data, "clip")
+    check_size(len(data), limits.max_clip_mb, "clip")
+    try:
+        with _open(data, limits) as container:
+            _check_length(container, limits)
+        with _open(data, limits) as container:
+            yield from _frames(container, limits)
+    except av.FFmpegError as error:
+        raise UnreadableMedia(DAMAGED) from error
+
+
+def _decoder_options(limits: Settings) -> dict[str, str]:
+    """Decoders round sizes up, so their own cap is loose. It stops a header that lies."""
+    return {"max_pixels": str(min(int(limits.max_clip_megapixels * 2e6) + 2**16, 2**31 - 1))}
+
+
+def _open(data: bytes, limits: Settings) -> InputContainer:
+    # Playlists and concat files are demuxers too: off this list, they cannot open a path or a URL.
+    options = {"format_whitelist": "mov,matroska,avi", **_decoder_options(limits)}
+    try:
+        container = av.open(io.BytesIO(data), "r", options=options, metadata_errors="replace")
+    except (av.FFmpegError, OSError, ValueError):
+        raise UnsupportedMedia(
+            f"This is not a clip, or it is cut short. Send a whole {CLIP_FORMATS} file."
+        ) from None
+    if not container.streams.video or container.streams.video[0].codec_context is None:
+        container.close()
+        raise UnsupportedMedia("The file holds no video in a known codec. Send H.264, HEVC, VP8, VP9 or AV1.")
+    return container
+
+
+def _check_length(container: InputContainer, limits: Settings) -> None:
+    """Count the packets, because recorders write false durations and frame rates in headers."""
+    stream = container.streams.video[0]
+    check_pixels(stream.width, stream.height, limits.max_clip_megapixels, "clip")
+    times: list[float] = []
+    for count, packet in enumerate(p for p in container.demux(stream) if p.size):
+        if packet.is_corrupt:
+            raise UnreadableMedia(DAMAGED)
+        if count >= limits.max_clip_frames:
+            raise LimitExceeded(f"The clip has more than {limits.max_clip_frames} frames. Trim it.")
+        if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
+            times.append(float(stamp * packet.time_base))
+    if times and max(times) - min(times) > limits.max_clip_s:
+        raise LimitExceeded(f"The clip is longer than the limit of {limits.max_clip_s:g} s. Trim it.")
+
+
+def _frames(container: InputContainer, limits: Settings) -> Iterator[ClipFrame]:
+    stream = container.streams.video[0]
+    stream.codec_context.options = _decoder_options(limits)
+    stream.codec_context.thread_count = 1
+    aspect = min(max(float(stream.sample_aspect_ratio or 1), 0.25), 4)
+    previews, size = VideoReformatter(), None
+    for frame in container.decode(stream):
+        check_pixels(frame.width, frame.height, limits.max_clip_megapixels, "clip")
+        size = size or (frame.width, frame.height)
+        if size != (frame.width, frame.height):
+            raise UnreadableMedia("The clip's resolution changes midway. Record it at one size.")
+        yield ClipFrame(frame, aspect, previews)
+    if size is None:
+        raise UnreadableMedia(DAMAGED)

@@ -1,0 +1,24 @@
+"""Writing clips."""
+
+import io
+from collections.abc import Iterable
+
+import av
+
+from liveness.arrays import Image
+
+
+def encode_clip(
+    frames: Iterable[Image], *, container: str = "mp4", codec: str = "libx264", rate: int = 15, crf: int = 20
+) -> bytes:
+    buffer = io.BytesIO()
+    with av.open(buffer, "w", format=container) as output:
+        stream = output.add_stream(codec, rate, {"crf": str(crf), "preset": "veryfast", "threads": "1"})
+        assert isinstance(stream, av.VideoStream)
+        stream.pix_fmt = "yuv420p"
+        for index, pixels in enumerate(frames):
+            if index == 0:
+                stream.height, stream.width = pixels.shape[:2]
+            output.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        output.mux(stream.encode(None))
+    return buffer.getvalue()

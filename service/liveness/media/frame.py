@@ -1,0 +1,79 @@
+"""One upright picture, whatever it came from."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from liveness.arrays import Image
+from liveness.errors import EmptyInput, LimitExceeded
+from liveness.face.face import Face
+from liveness.settings import MEGABYTE
+
+WORKING_SIDE = 540
+"""Large pictures are decoded smaller, but their shorter side keeps at least this many pixels."""
+
+
+class Frame(Protocol):
+    """`width` and `height` are the full upright size, in which faces are given. The arrays may be smaller."""
+
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
+    @property
+    def preview(self) -> Image:
+        """The cheapest pixels that are good enough to find and follow a face."""
+        ...
+
+    @property
+    def image(self) -> Image:
+        """The pixels that models judge."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
+class Still:
+    image: Image
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, image: Image) -> "Still":
+        return cls(image, image.shape[1], image.shape[0])
+
+    @property
+    def preview(self) -> Image:
+        return self.image
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A face in a frame."""
+
+    frame: Frame
+    face: Face
+
+    def within(self, pixels: Image) -> tuple[Image, Face]:
+        """One of the frame's arrays, and the face in that array's pixels."""
+        return pixels, self.face.scaled(pixels.shape[1] / self.frame.width)
+
+    def working(self) -> tuple[Image, Face]:
+        return self.within(self.frame.image)
+
+
+def check_size(byte_count: int, limit_mb: float, what: str) -> None:
+    if byte_count > limit_mb * MEGABYTE:
+        raise LimitExceeded(f"The {what} is larger than the limit of {limit_mb:g} MB. Send a smaller one.")
+
+
+def check_not_empty(data: bytes, what: str) -> None:
+    if not data:
+        raise EmptyInput(f"The {what} is empty. Send the file's bytes.")
+
+
+def check_pixels(width: int, height: int, limit_megapixels: float, what: str) -> None:
+    if width * height > limit_megapixels * 1e6:
+        raise LimitExceeded(
+            f"The {what} is {width}x{height}, over the limit of {limit_megapixels:g} megapixels. Scale it down."
+        )

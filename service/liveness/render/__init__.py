@@ -1,0 +1,1 @@
+"""Synthetic approaches, for samples, tests and training."""

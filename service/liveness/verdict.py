@@ -1,0 +1,80 @@
+"""The one result that every interface returns."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, Field
+
+from liveness.face.face import Face
+
+
+class Decision(StrEnum):
+    """Only `live` is a pass. `retry` means that the capture cannot support one."""
+
+    LIVE = "live"
+    SPOOF = "spoof"
+    RETRY = "retry"
+
+
+class Reason(StrEnum):
+    NO_FACE = "no_face"
+    MULTIPLE_FACES = "multiple_faces"
+    FACE_TOO_SMALL = "face_too_small"
+    FACE_CUT_OFF = "face_cut_off"
+    NOT_FRONTAL = "not_frontal"
+    TOO_DARK = "too_dark"
+    TOO_BRIGHT = "too_bright"
+    BLURRY = "blurry"
+    NO_APPROACH = "no_approach"
+    FACE_CHANGED = "face_changed"
+
+
+class Box(BaseModel):
+    """Pixels of the upright image, after EXIF or container rotation."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def around(cls, face: Face, width: int, height: int) -> "Box":
+        """The part of the face's box that lies inside an image of this size."""
+        x0, x1 = (min(max(round(x), 0), width) for x in (face.x, face.x + face.width))
+        y0, y1 = (min(max(round(y), 0), height) for y in (face.y, face.y + face.height))
+        return cls(x=x0, y=y0, width=x1 - x0, height=y1 - y0)
+
+
+class ModelId(BaseModel):
+    name: str
+    version: str
+
+
+class Part(BaseModel):
+    """One model's share of a verdict. Each part can refuse alone."""
+
+    score: float
+    threshold: float
+    model: ModelId
+
+
+class KeyFrame(BaseModel):
+    index: int = Field(description="The frame's place in the clip or stream, from 0")
+    face: Box
+
+
+class Verdict(BaseModel):
+    decision: Decision
+    score: float | None = Field(description="The probability of a live face; null if nothing could be scored")
+    threshold: float = Field(description="The score needed to pass")
+    reasons: list[Reason] = Field(description="What was wrong with the capture")
+    face: Box | None = Field(description="The face that was judged")
+    model: ModelId
+    timings_ms: dict[str, float]
+
+
+class CooperativeVerdict(Verdict):
+    """`score` and `threshold` are those of the part that did worse against its own threshold."""
+
+    key_frames: list[KeyFrame] = Field([], description="Start, middle and end. `face` is the middle one's")
+    geometry: Part | None = Field(None, description="Whether the face has a face's volume")
+    appearance: Part | None = Field(None, description="Whether it looks like skin rather than a picture")

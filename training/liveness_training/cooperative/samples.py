@@ -1,0 +1,74 @@
+"""Residual flow of rendered and real approaches, through the service's own detector, codec and flow."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from liveness.checks.observe import Observation, observe
+from liveness.face.detect import FaceDetector
+from liveness.flow.engines import FlowEngine
+from liveness.flow.parallax import FACE_CELLS, MIN_MATCH, aligned_crops, measure_parallax
+from liveness.manifest import FlowName
+from liveness.media.clip import decode_clip
+from liveness.media.encode import encode_clip
+from liveness.settings import Settings
+from liveness_training.data.corpus import Capture
+from liveness_training.shards import Sample
+from liveness_training.simulate.approach import HEAD, KINDS, render_approach
+from liveness_training.simulate.scenery import Scenery
+from liveness_training.simulate.subjects import Subject, Subjects
+
+REAL = "real"
+REAL_SHARE = 0.2
+RAFT_SHARE = 0.12
+STILL_PICTURE_PX = 1.2
+"""A real attack with a larger median residual may be a replayed video, which geometry is not asked to refuse."""
+
+
+def draw_frontal(subjects: Subjects, rng: Generator) -> Subject:
+    while True:
+        subject = subjects.draw(rng)
+        if subject.face.turn < 0.2:
+            return subject
+
+
+class ParallaxSamples:
+    def __init__(
+        self,
+        subjects: Subjects,
+        scenery: Scenery,
+        clips: Sequence[Capture],
+        detector: FaceDetector,
+        engines: Mapping[FlowName, FlowEngine],
+    ) -> None:
+        self._subjects, self._scenery, self._detector, self._engines = subjects, scenery, detector, engines
+        self._clips = [(clip, self._observe(clip.path.read_bytes())) for clip in clips]
+
+    def __call__(self, rng: Generator) -> Iterator[Sample]:
+        while True:
+            if self._clips and rng.random() < REAL_SHARE:
+                clip, seen = self._clips[rng.integers(len(self._clips))]
+                live, kind, source = clip.live, REAL, clip.source
+                pairs = [(a, b) for a in seen for b in seen if 1.2 < b.face.size / a.face.size < 1.7]
+                pair = list(pairs[rng.integers(len(pairs))]) if pairs else []
+            else:
+                subject, kind = (
+                    draw_frontal(self._subjects, rng),
+                    str(rng.choice(list(KINDS), p=list(KINDS.values()))),
+                )
+                live, source = kind == HEAD, subject.source
+                frames = render_approach(subject, kind, (0, 1), rng, self._scenery)
+                pair = self._observe(encode_clip(frames, crf=int(rng.integers(16, 33))))
+            if len(pair) < 2:
+                continue
+            flow: FlowName = "raft" if "raft" in self._engines and rng.random() < RAFT_SHARE else "dis"
+            parallax = measure_parallax(*aligned_crops(*pair), self._engines[flow])
+            moving = np.median(np.linalg.norm(parallax.residual[FACE_CELLS], axis=1)) > STILL_PICTURE_PX
+            if parallax.match >= MIN_MATCH and not (kind == REAL and not live and moving):
+                residual = parallax.residual.astype(np.float16)
+                yield {"residual": residual, "live": live, "kind": kind, "source": source, "flow": flow}
+
+    def _observe(self, clip: bytes) -> list[Observation]:
+        observations = (observe(self._detector, frame) for frame in decode_clip(clip, Settings()))
+        return [seen for seen in observations if seen]

@@ -1,0 +1,1 @@
+"""Error rates of a model folder, through the service itself."""

@@ -1,0 +1,62 @@
+"""The cooperative check on real approaches, and on attacks simulated from the live ones."""
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from liveness import Checker, Decision
+from liveness.arrays import Image
+from liveness.checks.observe import observe
+from liveness.media.clip import decode_clip
+from liveness.media.encode import encode_clip
+from liveness.media.frame import Still
+from liveness.render.camera import Camera, Pose
+from liveness.render.relief import sheet_relief
+from liveness_training.data.corpus import Capture
+from liveness_training.measure.detector import share
+from liveness_training.measure.passive import decisions
+
+FLAT_TRIES = 4
+
+
+def measure_cooperative(checker: Checker, clips: Sequence[Capture], seed: int) -> Iterator[tuple[str, str]]:
+    yield from decisions([checker.check_clip(clip.path.read_bytes()).decision for clip in clips], clips)
+
+    def passes(frames: Sequence[Image]) -> bool:
+        return checker.check_clip(encode_clip(frames)).decision == Decision.LIVE
+
+    rng = np.random.default_rng(seed)
+    live = [(clip.source, _frames(checker, clip)) for clip in clips if clip.live]
+    flat = [
+        _flat_approach(checker, frames[rng.integers(len(frames))], rng) for _, frames in live * FLAT_TRIES
+    ]
+    yield "Simulated flat pictures that pass", share([passes(frames) for frames in flat if frames])
+    yield "Retreats that pass", share([passes(frames[::-1]) for _, frames in live])
+    yield "Held frames that pass", share([passes([frames[-1]] * 15) for _, frames in live])
+    spliced = []
+    for source, frames in live:
+        if others := [other for name, other in live if name != source]:
+            other = [cv2.resize(frame, frames[0].shape[1::-1]) for frame in others[rng.integers(len(others))]]
+            spliced += [passes(frames[: len(frames) // 2] + other[len(other) // 2 :]), passes(frames + other)]
+    yield "Splices of two sources that pass", share(spliced)
+
+
+def _frames(checker: Checker, clip: Capture) -> list[Image]:
+    frames = decode_clip(clip.path.read_bytes(), checker.settings)
+    return [frame.image[: len(frame.image) // 2 * 2, : frame.image.shape[1] // 2 * 2] for frame in frames]
+
+
+def _flat_approach(checker: Checker, image: Image, rng: Generator) -> list[Image]:
+    """A live frame zoomed and tilted as a perfect, borderless picture."""
+    seen = observe(checker.detector, Still.of(image))
+    if not seen:
+        return []
+    camera, relief = Camera(640, 480, rng.uniform(400, 650)), sheet_relief(image.shape, seen.face)
+    start, turns = rng.uniform(0.32, 0.45), rng.normal(0, (0.15, 0.15, 0.04), (2, 3))
+    poses = [
+        Pose(camera.distance_for(start * 1.55**time), turn=tuple((1 - time) * turns[0] + time * turns[1]))
+        for time in np.linspace(0, 1, 15)
+    ]
+    return [camera.view(image, seen.face, relief, pose) for pose in poses]

@@ -1,0 +1,40 @@
+"""RAFT as an ONNX flow engine."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torchvision.models import optical_flow
+
+from liveness.flow.parallax import CROP_SIZE
+from liveness_training.export import export_onnx
+
+ITERATIONS = 3
+
+
+class Raft(nn.Module):
+    """Two (n, 256, 256, 3) uint8 RGB crops to (n, 256, 256, 2) flow in pixels."""
+
+    def __init__(self, net: nn.Module) -> None:
+        super().__init__()
+        self.net = net
+
+    def forward(self, first: Tensor, second: Tensor) -> Tensor:
+        pair = [image.permute(0, 3, 1, 2).float().contiguous() / 127.5 - 1 for image in (first, second)]
+        flow: Tensor = self.net(*pair, num_flow_updates=ITERATIONS)[-1]
+        return flow.permute(0, 2, 3, 1)
+
+
+def export_raft(weights: Path | None, path: Path, *, large: bool = False) -> float:
+    """Without a file, torchvision downloads its own weights. Returns the largest difference from PyTorch."""
+    build = optical_flow.raft_large if large else optical_flow.raft_small
+    net = build(weights=None if weights else "DEFAULT")
+    if weights:
+        net.load_state_dict(
+            load_file(weights) if weights.suffix == ".safetensors" else torch.load(weights, "cpu")
+        )
+    torch.manual_seed(0)
+    texture = torch.randint(256, (2, CROP_SIZE // 4, CROP_SIZE // 4, 3), dtype=torch.uint8)
+    first = texture.repeat_interleave(4, 1).repeat_interleave(4, 2)
+    return export_onnx(Raft(net).eval(), {"first": first, "second": first.roll(3, 2)}, ["flow"], path)

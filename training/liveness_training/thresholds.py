@@ -1,0 +1,26 @@
+"""Operating points, from the scores of sources that a model did not train on."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from liveness.arrays import Array
+from liveness.metrics import threshold_for
+
+PASSIVE_APCER = {"convenient": 0.15, "balanced": 0.08, "strict": 0.02}
+"""Shares of held-out attack views that pass. Many are simulated and borderless, far harder than real captures."""
+
+GEOMETRY_APCER = {"convenient": 0.05, "balanced": 0.02, "strict": 0.005}
+CLEAR_SPOOF_BPCER = 0.005
+"""The share of held-out live views, dark and blurred ones among them, that may be called clear spoofs."""
+
+
+def operating_points(logits: Array, live: Array, apcer: Mapping[str, float]) -> dict[str, float]:
+    if live.all() or not live.any():
+        raise ValueError(
+            "Thresholds need held-out samples of both labels. Hold out more sources, or make more samples."
+        )
+    scores = (1 + np.tanh(logits.astype(np.float64) / 2)) / 2
+    points = {name: threshold_for(scores[~live], share) for name, share in apcer.items()}
+    points["clear_spoof"] = min(float(np.quantile(scores[live], CLEAR_SPOOF_BPCER)), *points.values())
+    return {name: min(max(round(value, 4), 1e-4), 1 - 1e-4) for name, value in points.items()}
