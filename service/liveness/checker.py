@@ -60,9 +60,7 @@ class Checker:
         """The passive check, on an image file's bytes or an upright (height, width, 3) uint8 RGB array."""
         watch = Stopwatch()
         with watch("decode"):
-            frame = (
-                _from_array(image) if isinstance(image, np.ndarray) else decode_still(image, self.settings)
-            )
+            frame = _from_array(image) if isinstance(image, np.ndarray) else decode_still(image, self.settings)
         observations = [seen for seen in self._observe([frame], watch) if seen]
         return self.passive.judge(observations, point or self.settings.operating_point, watch)
 
@@ -70,18 +68,14 @@ class Checker:
         """The cooperative check, on a video file's bytes."""
         watch = Stopwatch()
         with watch("follow"):
-            found = scan(
-                self._observe(watch.each("decode", decode_clip(video, self.settings)), watch), Rules()
-            )
+            found = scan(self._observe(watch.each("decode", decode_clip(video, self.settings)), watch), Rules())
         return self.cooperative.judge_scan(found, point or self.settings.operating_point, watch)
 
     def check_file(self, path: str | Path) -> Verdict:
         """Whichever check suits the file's content. Its name does not matter."""
         path = Path(path)
         try:
-            check_size(
-                path.stat().st_size, max(self.settings.max_image_mb, self.settings.max_clip_mb), "file"
-            )
+            check_size(path.stat().st_size, max(self.settings.max_image_mb, self.settings.max_clip_mb), "file")
             data = path.read_bytes()
         except OSError as error:
             raise BadRequest(f"The file cannot be read: {error.strerror}.") from None
@@ -90,9 +84,7 @@ class Checker:
                 return check(data)
             except UnsupportedMedia:
                 continue
-        raise UnsupportedMedia(
-            f"This is neither a whole image ({STILL_FORMATS}) nor a whole clip ({CLIP_FORMATS})."
-        )
+        raise UnsupportedMedia(f"This is neither a whole image ({STILL_FORMATS}) nor a whole clip ({CLIP_FORMATS}).")
 
     def _observe(self, frames: Iterable[Frame], watch: Stopwatch) -> Iterator[Observation | None]:
         for index, frame in enumerate(frames):

@@ -85,9 +85,7 @@ class ModelFolder:
 
     def entry(self, name: str) -> ModelEntry:
         if name not in self.manifest.models:
-            raise ConfigurationError(
-                f"{self._file} names no `{name}` model. Add it with `liveness-train {name}`."
-            )
+            raise ConfigurationError(f"{self._file} names no `{name}` model. Add it with `liveness-train {name}`.")
         return self.manifest.models[name]
 
     def verified_file(self, name: str) -> Path:

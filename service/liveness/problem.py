@@ -15,6 +15,4 @@ class Problem(BaseModel):
 
     @classmethod
     def of(cls, error: LivenessError) -> "Problem":
-        return cls(
-            title=HTTPStatus(error.status).phrase, status=error.status, code=error.code, detail=error.detail
-        )
+        return cls(title=HTTPStatus(error.status).phrase, status=error.status, code=error.code, detail=error.detail)

@@ -18,9 +18,7 @@ def worker_app() -> FastAPI:
 
 def serve(options: dict[str, object]) -> None:
     """`options` override the environment, which is how settings reach worker processes."""
-    os.environ.update(
-        {f"LIVENESS_{name.upper()}": str(value) for name, value in options.items() if value is not None}
-    )
+    os.environ.update({f"LIVENESS_{name.upper()}": str(value) for name, value in options.items() if value is not None})
     settings = load_settings(ServerSettings)
     # A bad model folder is reported here, once, rather than by each worker as it starts.
     Checker(settings)

@@ -17,9 +17,7 @@ class Workers:
         self._pool = ThreadPoolExecutor(threads, "check")
         self._places = threading.Semaphore(threads + queue_size)
 
-    async def run(
-        self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Result:
+    async def run(self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         """A full queue is refused at once. Cancelled work keeps its place until its thread is done with it."""
         if not self._places.acquire(blocking=False):
             raise Overloaded("The server is at capacity. Try again in a moment.")

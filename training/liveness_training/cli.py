@@ -20,16 +20,10 @@ from liveness_training.project import Project
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 Data = Annotated[Path, typer.Option(help="The corpus folder.", envvar="LIVENESS_TRAIN_DATA", exists=True)]
-Weights = Annotated[
-    Path, typer.Option(help="The teachers' weights.", envvar="LIVENESS_TRAIN_WEIGHTS", exists=True)
-]
+Weights = Annotated[Path, typer.Option(help="The teachers' weights.", envvar="LIVENESS_TRAIN_WEIGHTS", exists=True)]
 Work = Annotated[Path, typer.Option(help="Caches and checkpoints. Run the command again to resume.")]
-Out = Annotated[
-    Path, typer.Option(help="The model folder to write. A new one starts as a copy of the shipped one.")
-]
-HoldOut = Annotated[
-    str | None, typer.Option(help="Sources that set thresholds, with commas.", show_default="dev")
-]
+Out = Annotated[Path, typer.Option(help="The model folder to write. A new one starts as a copy of the shipped one.")]
+HoldOut = Annotated[str | None, typer.Option(help="Sources that set thresholds, with commas.", show_default="dev")]
 Steps = Annotated[int, typer.Option(help="Optimiser steps.", min=1)]
 Samples = Annotated[int, typer.Option(help="How many samples to make.", min=2)]
 Seed = Annotated[int, typer.Option(min=0)]
@@ -159,9 +153,7 @@ def measure(
         )
         only = _sources(sources)
         captures = [c for c in corpus.clips if c.approach] if what == "cooperative" else corpus.stills
-        captures = [
-            c for c in captures if c.split == split and c.full_frame and (not only or c.source in only)
-        ]
+        captures = [c for c in captures if c.split == split and c.full_frame and (not only or c.source in only)]
         if not captures:
             raise ValueError(f"The corpus has nothing to measure in the `{split}` split.")
         rows = {

@@ -42,9 +42,7 @@ def export_onnx(
             opset_version=OPSET,
             dynamo=False,
         )
-    return max(
-        check_parity(model, batch, path) for batch in (example, {k: v[:1] for k, v in example.items()})
-    )
+    return max(check_parity(model, batch, path) for batch in (example, {k: v[:1] for k, v in example.items()}))
 
 
 def check_parity(
@@ -66,8 +64,6 @@ def halve_weights(path: Path) -> None:
     for weight in model.graph.initializer:
         if weight.data_type == TensorProto.FLOAT and np.prod(weight.dims) >= HALVED_FROM:
             name = weight.name
-            weight.CopyFrom(
-                numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), f"{name}_fp16")
-            )
+            weight.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), f"{name}_fp16"))
             model.graph.node.insert(0, helper.make_node("Cast", [weight.name], [name], to=TensorProto.FLOAT))
     onnx.save(model, path)

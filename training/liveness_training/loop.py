@@ -80,9 +80,7 @@ def fit(
             progress.advance(task)
             if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == schedule.steps:
                 state = {name: part.state_dict() for name, part in parts.items()}
-                torch.save(
-                    {"format_version": CHECKPOINT_VERSION, "step": step + 1, **state}, run / "partial.pt"
-                )
+                torch.save({"format_version": CHECKPOINT_VERSION, "step": step + 1, **state}, run / "partial.pt")
                 (run / "partial.pt").replace(run / "checkpoint.pt")
                 progress.print(f"step {step + 1} of {schedule.steps}: loss {np.mean(losses):.4f}")
                 losses.clear()
@@ -102,9 +100,7 @@ def _resume(run: Path, schedule: Schedule, parts: dict[str, nn.Module | torch.op
         raise ValueError(f"{run} was started with {saved}. Use the same settings, or another work folder.")
     state = torch.load(run / "checkpoint.pt", map_location="cpu")
     if state["format_version"] != CHECKPOINT_VERSION:
-        raise ValueError(
-            f"{run} has checkpoint format {state['format_version']}; expected {CHECKPOINT_VERSION}"
-        )
+        raise ValueError(f"{run} has checkpoint format {state['format_version']}; expected {CHECKPOINT_VERSION}")
     for name, part in parts.items():
         part.load_state_dict(state[name])
     return int(state["step"])

@@ -35,9 +35,7 @@ def publish(
     target = Path(shutil.copyfile(graph, folder.path / f"{name}.onnx"))
     digest = file_sha256(target)
     if thresholds:
-        described["thresholds"] = [
-            Thresholds(sha256=digest, flow=flow, **levels) for flow, levels in thresholds
-        ]
+        described["thresholds"] = [Thresholds(sha256=digest, flow=flow, **levels) for flow, levels in thresholds]
     entry = ModelEntry(file=target.name, sha256=digest, **described)
     folder.manifest.models = {**folder.manifest.models, name: entry}
     folder.save()

@@ -31,9 +31,7 @@ def export_raft(weights: Path | None, path: Path, *, large: bool = False) -> flo
     build = optical_flow.raft_large if large else optical_flow.raft_small
     net = build(weights=None if weights else "DEFAULT")
     if weights:
-        net.load_state_dict(
-            load_file(weights) if weights.suffix == ".safetensors" else torch.load(weights, "cpu")
-        )
+        net.load_state_dict(load_file(weights) if weights.suffix == ".safetensors" else torch.load(weights, "cpu"))
     torch.manual_seed(0)
     texture = torch.randint(256, (2, CROP_SIZE // 4, CROP_SIZE // 4, 3), dtype=torch.uint8)
     first = texture.repeat_interleave(4, 1).repeat_interleave(4, 2)

@@ -16,9 +16,7 @@ SHARD_SIZE = 500
 Sample = Mapping[str, ArrayLike]
 
 
-def fill_shards(
-    folder: Path, count: int, seed: int, samples: Callable[[Generator], Iterable[Sample]]
-) -> None:
+def fill_shards(folder: Path, count: int, seed: int, samples: Callable[[Generator], Iterable[Sample]]) -> None:
     """Make the shards that are missing. Processes with different seeds may fill one folder together."""
     folder.mkdir(parents=True, exist_ok=True)
     for start in track(range(0, count, SHARD_SIZE), f"Making {folder.name}"):

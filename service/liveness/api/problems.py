@@ -23,13 +23,9 @@ async def _respond(_: Request, error: Exception) -> Response:
             problem = Problem.of(BadRequest("; ".join(faults)))
         case HTTPException():
             status, headers = HTTPStatus(error.status_code), dict(error.headers or {})
-            problem = Problem(
-                title=status.phrase, status=status, code=status.name.lower(), detail=error.detail
-            )
+            problem = Problem(title=status.phrase, status=status, code=status.name.lower(), detail=error.detail)
         case _:
-            problem = Problem.of(
-                LivenessError("The server failed, and nothing was judged. Its log has the cause.")
-            )
+            problem = Problem.of(LivenessError("The server failed, and nothing was judged. Its log has the cause."))
     headers |= HEADERS.get(problem.status, {})
     return Response(problem.model_dump_json(), problem.status, headers, MEDIA_TYPE)
 

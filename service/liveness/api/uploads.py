@@ -53,9 +53,7 @@ class Uploads:
         finally:
             self._free_bytes += held
 
-    async def _receive(
-        self, request: Request, part: str, chunks: Callable[[], AsyncGenerator[bytes, None]]
-    ) -> bytes:
+    async def _receive(self, request: Request, part: str, chunks: Callable[[], AsyncGenerator[bytes, None]]) -> bytes:
         try:
             async with asyncio.timeout(self._timeout_s):
                 if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
@@ -64,9 +62,7 @@ class Uploads:
                     )
                 return b"".join([chunk async for chunk in chunks()])
         except TimeoutError:
-            raise UploadTimeout(
-                f"The upload took more than {self._timeout_s:g} s. Send a smaller file."
-            ) from None
+            raise UploadTimeout(f"The upload took more than {self._timeout_s:g} s. Send a smaller file.") from None
         except ClientDisconnect:
             raise BadRequest("The connection closed before the upload ended.") from None
 

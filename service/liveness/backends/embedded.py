@@ -25,9 +25,7 @@ class EmbeddedBackend:
         options = ort.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        self._sessions = {
-            name: ort.InferenceSession(path, options, PROVIDERS[device]) for name, path in files.items()
-        }
+        self._sessions = {name: ort.InferenceSession(path, options, PROVIDERS[device]) for name, path in files.items()}
         self._outputs = {name: [o.name for o in s.get_outputs()] for name, s in self._sessions.items()}
 
     def run(self, model: str, inputs: Mapping[str, Array]) -> dict[str, Array]:

@@ -27,9 +27,7 @@ class Opinion:
 
 
 class Classifier:
-    def __init__(
-        self, name: str, folder: ModelFolder, backend: Backend, flow: FlowName | None = None
-    ) -> None:
+    def __init__(self, name: str, folder: ModelFolder, backend: Backend, flow: FlowName | None = None) -> None:
         self._backend = backend
         self.entry = folder.entry(name)
         self.thresholds = folder.thresholds(name, flow)
@@ -46,9 +44,7 @@ class Classifier:
 
     def judge_faces(self, sightings: Iterable[Sighting], point: OperatingPoint) -> Opinion:
         scale, size = self.entry.crop_scale, self.entry.input_size
-        return self.judge(
-            {"image": np.stack([context_crop(*s.working(), scale, size) for s in sightings])}, point
-        )
+        return self.judge({"image": np.stack([context_crop(*s.working(), scale, size) for s in sightings])}, point)
 
 
 def decide(opinions: Sequence[Opinion], reasons: Sequence[Reason]) -> Decision:

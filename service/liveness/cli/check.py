@@ -35,9 +35,7 @@ def check(
 ) -> None:
     """Judge files with no server. Exits with 0 if each got a verdict, whichever it was, and otherwise with 2."""
     with reporting_errors():
-        settings = load_settings(
-            Settings, models=models, profile=profile, flow=flow, operating_point=operating_point
-        )
+        settings = load_settings(Settings, models=models, profile=profile, flow=flow, operating_point=operating_point)
         checker = Checker(settings)
 
     def judge(file: str) -> Verdict | Problem:
@@ -53,9 +51,7 @@ def check(
     pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
     try:
         judged = zip(files, pool.map(judge, files), strict=True)
-        for file, result in track(
-            judged, "Checking", len(files), console=progress, transient=True, disable=hidden
-        ):
+        for file, result in track(judged, "Checking", len(files), console=progress, transient=True, disable=hidden):
             results.append((file, result))
             if as_json:
                 typer.echo(json.dumps({"file": file, **result.model_dump(mode="json")}))

@@ -66,8 +66,6 @@ def _merge(rows: Array) -> list[Face]:
         weights = (rows[same, 0] * shared[same] / np.maximum(areas[same], best[3] * best[4])) ** 2
         mean = weights @ rows[same] / weights.sum()
         cx, cy, width, height = mean[1:5].tolist()
-        faces.append(
-            Face(cx - width / 2, cy - height / 2, width, height, mean[5:].reshape(5, 2), float(best[0]))
-        )
+        faces.append(Face(cx - width / 2, cy - height / 2, width, height, mean[5:].reshape(5, 2), float(best[0])))
         rows = rows[~same]
     return faces

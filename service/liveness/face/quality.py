@@ -44,9 +44,7 @@ def measure_light(image: Image, face: Face) -> Light:
     rank = int(0.98 * brightest.size)
     fine, middle, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (0.7, 1.4, 4))
     sharpness = cv2.norm(fine, middle) / (cv2.norm(middle, coarse) + 1e-3)
-    return Light(
-        float(np.partition(brightest, rank)[rank]), np.count_nonzero(grey > 248) / grey.size, sharpness
-    )
+    return Light(float(np.partition(brightest, rank)[rank]), np.count_nonzero(grey > 248) / grey.size, sharpness)
 
 
 def is_crowded(faces: Sequence[Face]) -> bool:

@@ -40,9 +40,7 @@ class RaftFlow:
         self._backend = backend
 
     def __call__(self, first: Image, second: Image, /) -> Array:
-        return np.asarray(
-            self._backend.run("raft", {"first": first[None], "second": second[None]})["flow"][0]
-        )
+        return np.asarray(self._backend.run("raft", {"first": first[None], "second": second[None]})["flow"][0])
 
 
 def build_flow_engine(name: FlowName, backend: Backend) -> FlowEngine:

@@ -35,9 +35,7 @@ class ClipFrame:
 
     @cached_property
     def image(self) -> Image:
-        return self._convert(
-            VideoReformatter(), max(self._stored) // max(1, min(self._stored) // WORKING_SIDE)
-        )
+        return self._convert(VideoReformatter(), max(self._stored) // max(1, min(self._stored) // WORKING_SIDE))
 
     def _convert(self, reformatter: VideoReformatter, long_side: int) -> Image:
         width, height = fit_within(*self._stored, long_side)
@@ -69,9 +67,7 @@ def _open(data: bytes, limits: Settings) -> InputContainer:
     try:
         container = av.open(io.BytesIO(data), "r", options=options, metadata_errors="replace")
     except (av.FFmpegError, OSError, ValueError):
-        raise UnsupportedMedia(
-            f"This is not a clip, or it is cut short. Send a whole {CLIP_FORMATS} file."
-        ) from None
+        raise UnsupportedMedia(f"This is not a clip, or it is cut short. Send a whole {CLIP_FORMATS} file.") from None
     if not container.streams.video or container.streams.video[0].codec_context is None:
         container.close()
         raise UnsupportedMedia("The file holds no video in a known codec. Send H.264, HEVC, VP8, VP9 or AV1.")

@@ -34,9 +34,7 @@ def decode_still(data: bytes, limits: Settings, *, full_size: bool = False) -> S
             width, height = height, width
         return Still(np.asarray(_in_srgb(picture)), width, height)
     except PIL.UnidentifiedImageError:
-        raise UnsupportedMedia(
-            f"This is not an image, or its header is damaged. Send {STILL_FORMATS}."
-        ) from None
+        raise UnsupportedMedia(f"This is not an image, or its header is damaged. Send {STILL_FORMATS}.") from None
     except PIL.Image.DecompressionBombError:
         raise LimitExceeded("The image has far too many pixels. Scale it down.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
@@ -55,9 +53,7 @@ def _in_srgb(picture: PIL.Image.Image) -> PIL.Image.Image:
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             if "sRGB" not in ImageCms.getProfileDescription(source):
                 return (
-                    ImageCms.profileToProfile(
-                        picture, source, ImageCms.createProfile("sRGB"), outputMode="RGB"
-                    )
+                    ImageCms.profileToProfile(picture, source, ImageCms.createProfile("sRGB"), outputMode="RGB")
                     or picture
                 )
     return picture if picture.mode == "RGB" else picture.convert("RGB")

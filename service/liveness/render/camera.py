@@ -52,8 +52,6 @@ class Camera:
         height: Array = np.zeros((rows, columns), np.float32)
         for _ in range(6):
             u, v = (origin[axis] - slopes[axis] * (lens[2] + height) for axis in (0, 1))
-            height += 0.7 * (
-                cv2.remap(relief, u, v, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) - height
-            )
+            height += 0.7 * (cv2.remap(relief, u, v, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) - height)
         u, v = (cv2.resize(values, (self.width, self.height)) for values in (u, v))
         return cv2.remap(picture, u, v, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -24,9 +24,7 @@ class Geometry(nn.Module):
         super().__init__()
         # The background is hidden: a cut-out moves against it just as a head does.
         y, x = torch.meshgrid(torch.arange(FIELD_SIZE), torch.arange(FIELD_SIZE), indexing="ij")
-        self.register_buffer(
-            "window", (6 * (1.05 - torch.hypot((x - 31.5) / 19, (y - 33) / 25))).clamp(0, 1), False
-        )
+        self.register_buffer("window", (6 * (1.05 - torch.hypot((x - 31.5) / 19, (y - 33) / 25))).clamp(0, 1), False)
         self.layers = nn.Sequential(
             conv_block(2, 24, 5, 2),
             conv_block(24, 48, 3, 2),

@@ -65,9 +65,7 @@ class Corpus:
         captures = []
         for row in self._rows(table, ["path", "label", "source", "split"]):
             if row["label"] not in LABELS:
-                raise ValueError(
-                    f"{table}: {row['path']} has label {row['label']!r}; expected live or attack"
-                )
+                raise ValueError(f"{table}: {row['path']} has label {row['label']!r}; expected live or attack")
             captures.append(
                 Capture(
                     self.root / row["path"],

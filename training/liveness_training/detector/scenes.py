@@ -42,28 +42,20 @@ class Scenes:
         scene = capture(expose(scene, rng), rng, max([face.side for face in faces], default=40))
         if rng.random() < 0.25:
             scene[height - rng.integers(1, 32) :] = 0
-            faces = [
-                f if scene[min(height - 1, max(0, int(f.centre[1])))].any() else _unsure(f) for f in faces
-            ]
+            faces = [f if scene[min(height - 1, max(0, int(f.centre[1])))].any() else _unsure(f) for f in faces]
         return scene, faces
 
     def _pick(self, rng: Generator) -> tuple[Image, list[Face]]:
-        return self._pictures[
-            min(int(np.searchsorted(self._cumulative, rng.random())), len(self._pictures) - 1)
-        ]
+        return self._pictures[min(int(np.searchsorted(self._cumulative, rng.random())), len(self._pictures) - 1)]
 
-    def _add_picture(
-        self, scene: Image, faces: list[Face], side: float, rng: Generator
-    ) -> tuple[Image, list[Face]]:
+    def _add_picture(self, scene: Image, faces: list[Face], side: float, rng: Generator) -> tuple[Image, list[Face]]:
         image, found = self._pick(rng)
         size = np.array(scene.shape[1::-1])
         margin = np.minimum(0.3 * side, size / 2)
         target = rng.uniform(margin, size - margin)
         factor = side / found[0].side
         if factor < 0.7:
-            image = resize(
-                image, *fit_within(image.shape[1], image.shape[0], round(max(image.shape) * factor))
-            )
+            image = resize(image, *fit_within(image.shape[1], image.shape[0], round(max(image.shape) * factor)))
             found, factor = [face.scaled(factor) for face in found], 1.0
         mirror = rng.random() < 0.5
         angle = rng.normal(0, 0.12 if rng.random() < 0.85 else 0.35)
@@ -95,9 +87,7 @@ class Scenes:
         if kind < 0.35:
             patch = self._scenery.view(rng, 2 * width, 2 * side)
             if kind < 0.12:
-                patch = cv2.addWeighted(
-                    patch, 0.5, np.full_like(patch, np.minimum(skin_tone(rng), 255)), 0.6, 0
-                )
+                patch = cv2.addWeighted(patch, 0.5, np.full_like(patch, np.minimum(skin_tone(rng), 255)), 0.6, 0)
         elif kind < 0.5:
             patch = _doodle(rng)
         else:
@@ -131,9 +121,7 @@ def _doodle(rng: Generator) -> Image:
     """Blots and strokes, as on a poster or a shirt."""
     patch = np.full((48, 48, 3), rng.integers(0, 256, 3), np.uint8)
     for _ in range(rng.integers(2, 12)):
-        colour = (
-            skin_tone(rng) if rng.random() < 0.3 else rng.uniform(0, 255) * rng.uniform(0.5, 1, 3)
-        ).tolist()
+        colour = (skin_tone(rng) if rng.random() < 0.3 else rng.uniform(0, 255) * rng.uniform(0.5, 1, 3)).tolist()
         box = (rng.uniform(6, 42, 2).tolist(), rng.uniform(2, 30, 2).tolist(), rng.uniform(0, 180))
         cv2.ellipse(patch, box, colour, int(rng.choice([-1, -1, 2])), cv2.LINE_AA)
     return patch

@@ -29,9 +29,7 @@ def targets(faces: list[Face], width: int, height: int) -> Array:
     """(cells, 16) for all strides: 1 face, 0 background or -1 ignored; 14 offsets; their weight."""
     levels = []
     for stride in STRIDES:
-        corners = np.stack(np.meshgrid(np.arange(width // stride), np.arange(height // stride)), -1).reshape(
-            -1, 2
-        )
+        corners = np.stack(np.meshgrid(np.arange(width // stride), np.arange(height // stride)), -1).reshape(-1, 2)
         level = np.zeros((len(corners), 16), np.float32)
         low, high = SIDES[stride]
         for face in faces:
@@ -77,7 +75,5 @@ def train_detector(scenes: Scenes, schedule: Schedule, run: Path, *, pretrained:
 
 def export_detector(model: Detector, path: Path) -> float:
     """Returns the graph's largest difference from PyTorch."""
-    axes = {"input": {2: "height", 3: "width"}} | {
-        name: {1: f"cells_{name.split('_')[1]}"} for name in OUTPUTS
-    }
+    axes = {"input": {2: "height", 3: "width"}} | {name: {1: f"cells_{name.split('_')[1]}"} for name in OUTPUTS}
     return export_onnx(YuNetLayout(model), {"input": 255 * torch.rand(2, 3, 128, 160)}, OUTPUTS, path, axes)

@@ -29,9 +29,7 @@ def measure_cooperative(checker: Checker, clips: Sequence[Capture], seed: int) -
 
     rng = np.random.default_rng(seed)
     live = [(clip.source, _frames(checker, clip)) for clip in clips if clip.live]
-    flat = [
-        _flat_approach(checker, frames[rng.integers(len(frames))], rng) for _, frames in live * FLAT_TRIES
-    ]
+    flat = [_flat_approach(checker, frames[rng.integers(len(frames))], rng) for _, frames in live * FLAT_TRIES]
     yield "Simulated flat pictures that pass", share([passes(frames) for frames in flat if frames])
     yield "Retreats that pass", share([passes(frames[::-1]) for _, frames in live])
     yield "Held frames that pass", share([passes([frames[-1]] * 15) for _, frames in live])

@@ -23,9 +23,7 @@ def _finds(faces: Sequence[Face], wanted: Face) -> bool:
     return False
 
 
-def measure_detector(
-    detector: FaceDetector, corpus: Corpus, weights: Path, split: str
-) -> Iterator[tuple[str, str]]:
+def measure_detector(detector: FaceDetector, corpus: Corpus, weights: Path, split: str) -> Iterator[tuple[str, str]]:
     found, filling = [], []
     for still in corpus.stills:
         if still.split == split and still.full_frame and still.box:

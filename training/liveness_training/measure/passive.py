@@ -26,9 +26,7 @@ def measure_passive(checker: Checker, stills: Sequence[Capture], weights: Path) 
         seen = observe(checker.detector, decode_still(data, checker.settings))
         peer_scores.append(peer.score(*seen.working()) if seen else 0.0)
         factor = RESCALES[index % 2]
-        rescaled = cv2.resize(
-            read_image(still.path), None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA
-        )
+        rescaled = cv2.resize(read_image(still.path), None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
         changed.append(checker.check_frame(rescaled).decision != verdicts[-1].decision)
     live = np.array([still.live for still in stills])
     for name, values in ((checker.profile, [v.score or 0.0 for v in verdicts]), ("MiniFASNet", peer_scores)):

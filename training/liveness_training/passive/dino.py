@@ -40,9 +40,7 @@ def export_features(path: Path, *, pretrained: bool) -> None:
     exact = path.with_suffix(".float.onnx")
     example = torch.randint(256, (2, INPUT_SIZE, INPUT_SIZE, 3), dtype=torch.uint8)
     export_onnx(DinoFeatures(pretrained=pretrained).eval(), {"image": example}, ["features"], exact)
-    quantize_dynamic(
-        exact, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
-    )
+    quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
     exact.unlink()
 
 
@@ -50,11 +48,7 @@ def export_probe(features: Path, probe: Probe, path: Path) -> None:
     """The feature graph with a linear probe on top: (n, 224, 224, 3) uint8 RGB to (n, 1) logits."""
     model = onnx.load(features)
     weights = {"probe_weight": probe.weight[:, None], "probe_bias": np.array([probe.bias], np.float32)}
-    model.graph.initializer.extend(
-        onnx.numpy_helper.from_array(value, name) for name, value in weights.items()
-    )
+    model.graph.initializer.extend(onnx.numpy_helper.from_array(value, name) for name, value in weights.items())
     model.graph.node.append(onnx.helper.make_node("Gemm", ["features", *weights], ["logit"]))
-    model.graph.output[0].CopyFrom(
-        onnx.helper.make_tensor_value_info("logit", onnx.TensorProto.FLOAT, ["batch", 1])
-    )
+    model.graph.output[0].CopyFrom(onnx.helper.make_tensor_value_info("logit", onnx.TensorProto.FLOAT, ["batch", 1]))
     onnx.save(model, path)

@@ -55,9 +55,7 @@ def distillation_loss(logit: Tensor, label: Tensor, teacher: Tensor) -> Tensor:
     soft = (teacher / TEMPERATURE).sigmoid()
     entropy = functional.binary_cross_entropy_with_logits(teacher / TEMPERATURE, soft)
     divergence = functional.binary_cross_entropy_with_logits(logit / TEMPERATURE, soft) - entropy
-    return (1 - ALPHA) * functional.binary_cross_entropy_with_logits(
-        logit, label
-    ) + ALPHA * TEMPERATURE**2 * divergence
+    return (1 - ALPHA) * functional.binary_cross_entropy_with_logits(logit, label) + ALPHA * TEMPERATURE**2 * divergence
 
 
 def train_student(bank: Mapping[str, Array], schedule: Schedule, run: Path, *, pretrained: bool) -> Student:

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from liveness.arrays import Array
 
 PEER_WEIGHT = 0.5
-REGULARISATION = 0.003
+REGULARISATION = 0.0003
 HINT_SIZE = 256
 
 
@@ -30,9 +30,7 @@ def fit_probe(features: Array, target: Array) -> Probe:
     weights = np.concatenate([target, 1 - target], dtype=np.float32)
     rows = np.flatnonzero(weights)
     standard = ((features - mean) / spread)[rows % len(target)]
-    fitted = LogisticRegression(C=REGULARISATION, max_iter=300).fit(
-        standard, rows < len(target), weights[rows]
-    )
+    fitted = LogisticRegression(C=REGULARISATION, max_iter=300).fit(standard, rows < len(target), weights[rows])
     weight = fitted.coef_[0] / spread
     return Probe(weight.astype(np.float32), float(fitted.intercept_[0] - weight @ mean))
 
@@ -51,8 +49,6 @@ def feature_hints(features: Array) -> Array:
     """DINOv2's features in few dimensions, of unit mean square, for the student to predict."""
     features = features.astype(np.float32)
     standard = (features - features.mean(axis=0)) / (features.std(axis=0) + 1e-6)
-    hints = PCA(min(HINT_SIZE, len(features)), svd_solver="randomized", random_state=0).fit_transform(
-        standard
-    )
+    hints = PCA(min(HINT_SIZE, len(features)), svd_solver="randomized", random_state=0).fit_transform(standard)
     hints /= np.sqrt(hints.std(axis=0) + 1e-6)
     return np.pad(hints / hints.std(), ((0, 0), (0, HINT_SIZE - hints.shape[1])))

@@ -46,9 +46,7 @@ def _film(subject: Subject, live: bool, kind: str, rng: Generator) -> View:
     """Turn the camera, bring its frame's edges closer, shoot, and misplace the box as a detector would."""
     image, face = subject.image, subject.face
     matrix = placement(face.centre, face.centre, 1.0, rng.normal(0, 0.08) * rng.integers(2))
-    image = cv2.warpAffine(
-        image, matrix, image.shape[1::-1], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT
-    )
+    image = cv2.warpAffine(image, matrix, image.shape[1::-1], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
     if rng.random() < 0.35:
         reach = rng.uniform(0.52, 1.5, (2, 2)) * (face.width, face.height)
         x0, y0 = np.maximum(face.centre - reach[0], 0).astype(int)

@@ -42,17 +42,13 @@ def render_approach(
     frames = []
     for time in times:
         distance = start / growth**time
-        pose = Pose(
-            distance, tuple(aim * distance / start + drift * time), tuple(turn + turning * (time - 0.5))
-        )
+        pose = Pose(distance, tuple(aim * distance / start + drift * time), tuple(turn + turning * (time - 0.5)))
         view = camera.view(_wobbled(picture, wobble, rng) if wobble else picture, subject.face, relief, pose)
         frame = blend(room, np.ascontiguousarray(view[..., :3]), view[..., 3])
         if glossy:
             frame = cv2.addWeighted(frame, 0.9, scenery.view(rng, camera.width, camera.height), 0.2, 0)
         frame = to_pixels(frame * np.exp(flicker * smooth_field(rng, frame.shape, 6)))
-        frames.append(
-            add_noise(motion_blur(frame, shake * rng.random() + 0.1, rng.uniform(0, math.pi)), rng, noise)
-        )
+        frames.append(add_noise(motion_blur(frame, shake * rng.random() + 0.1, rng.uniform(0, math.pi)), rng, noise))
     return frames
 
 

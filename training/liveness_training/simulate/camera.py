@@ -53,9 +53,7 @@ def motion_blur(image: Image, length: float, angle: float) -> Image:
 
 
 def add_noise(image: Image, rng: Generator, sigma: float) -> Image:
-    grain = rng.integers(-128, 128, image.shape, np.int8) // 2 + rng.integers(
-        -64, 64, (*image.shape[:2], 1), np.int8
-    )
+    grain = rng.integers(-128, 128, image.shape, np.int8) // 2 + rng.integers(-64, 64, (*image.shape[:2], 1), np.int8)
     return cv2.addWeighted(image, 1, grain, sigma / 52, 0, dtype=cv2.CV_8U)
 
 

@@ -53,9 +53,7 @@ def _framed(shown: Image, room: Image, face: Face, rng: Generator, *, screen: bo
             cv2.polylines(filled, [points], True, (255,), round(2 * rounding), cv2.LINE_AA)
         return cv2.blur(filled, (2, 2))
 
-    border = side * (
-        log_uniform(rng, 0.02, 0.14) if screen else rng.choice([0, 1]) * log_uniform(rng, 0.03, 0.4)
-    )
+    border = side * (log_uniform(rng, 0.02, 0.14) if screen else rng.choice([0, 1]) * log_uniform(rng, 0.03, 0.4))
     bars = side * rng.uniform(0, 0.6) if screen and rng.random() < 0.4 else 0.0
     holder = outline(border, border + bars)
     hand = _hand(shown.shape, holder, side, rng) if rng.random() < 0.6 else None
@@ -64,9 +62,7 @@ def _framed(shown: Image, room: Image, face: Face, rng: Generator, *, screen: bo
     if screen:
         shade = rng.uniform(5, 50) if rng.random() < 0.85 else rng.uniform(150, 240)
         rim = side * rng.uniform(0.005, 0.03)
-        room = blend(
-            room, _plain(shown.shape, rng.uniform(20, 190, 3), rng), mask(outline(0, bars), border + rim)
-        )
+        room = blend(room, _plain(shown.shape, rng.uniform(20, 190, 3), rng), mask(outline(0, bars), border + rim))
         room = blend(room, _plain(shown.shape, rng.normal(shade, 4, 3), rng), mask(outline(0, bars), border))
         if bars and rng.random() < 0.5:
             room = blend(room, _interface(shown.shape, side, rng), mask(outline(0, bars)))
@@ -80,9 +76,7 @@ def _cut_out(shown: Image, behind: Image, face: Face, rng: Generator) -> Image:
     """A paper face, held up or worn, sometimes with holes for the eyes."""
     centre = face.centre - (0, face.height * rng.uniform(0, 0.12))
     angles = np.linspace(0, math.tau, int(rng.integers(10, 40)), endpoint=False)
-    radii = (
-        np.array([face.width, face.height]) * rng.uniform(0.52, 0.72) * rng.normal(1, 0.02, (len(angles), 1))
-    )
+    radii = np.array([face.width, face.height]) * rng.uniform(0.52, 0.72) * rng.normal(1, 0.02, (len(angles), 1))
     points = np.round(centre + radii * np.column_stack([np.cos(angles), np.sin(angles)])).astype(np.int32)
     mask = cv2.fillPoly(np.zeros(shown.shape[:2], np.uint8), [points], (255,), cv2.LINE_AA)
     if rng.random() < 0.5:
@@ -106,9 +100,7 @@ def _interface(shape: tuple[int, ...], side: float, rng: Generator) -> Image:
     panel = np.full(shape, level, np.uint8)
     for y in range(0, shape[0], max(8, int(side * rng.uniform(0.12, 0.3)))):
         text = "".join(rng.choice(list("aeinorstHM01:<   "), 60))
-        cv2.putText(
-            panel, text, (0, y), cv2.FONT_HERSHEY_SIMPLEX, side / 380, (255 - level,) * 3, 1, cv2.LINE_AA
-        )
+        cv2.putText(panel, text, (0, y), cv2.FONT_HERSHEY_SIMPLEX, side / 380, (255 - level,) * 3, 1, cv2.LINE_AA)
     return panel
 
 

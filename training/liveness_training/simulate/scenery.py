@@ -21,9 +21,7 @@ class Scenery:
         """Each room is kept at each of these lengths of its longer side."""
         images = [read_image(path) for path in paths]
         self._levels = [
-            resize(image, *fit_within(image.shape[1], image.shape[0], side))
-            for image in images
-            for side in sides
+            resize(image, *fit_within(image.shape[1], image.shape[0], side)) for image in images for side in sides
         ]
 
     def view(self, rng: Generator, width: int, height: int) -> Image:
@@ -31,16 +29,12 @@ class Scenery:
         image = self._levels[rng.integers(len(self._levels))]
         anchor = rng.uniform(0.15, 0.85, 2) * (image.shape[1], image.shape[0])
         angle = rng.normal(0, 0.1) if rng.random() < 0.8 else rng.uniform(0, math.tau)
-        matrix = placement(
-            anchor, (width / 2, height / 2), log_uniform(rng, 0.7, 2.2), angle, rng.random() < 0.5
-        )
+        matrix = placement(anchor, (width / 2, height / 2), log_uniform(rng, 0.7, 2.2), angle, rng.random() < 0.5)
         view = cv2.warpAffine(image, matrix, (width, height), borderMode=cv2.BORDER_REFLECT)
         return expose(view, rng, 1.5)
 
 
-def placement(
-    anchor: Array, target: Array | Sequence[float], zoom: float, angle: float, mirror: bool = False
-) -> Array:
+def placement(anchor: Array, target: Array | Sequence[float], zoom: float, angle: float, mirror: bool = False) -> Array:
     """The 2x3 map that zooms and turns a picture, and puts its `anchor` point at `target`."""
     linear = zoom * np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
     if mirror:
@@ -54,9 +48,7 @@ def blend(below: Image, above: Image, alpha: Array) -> Image:
     return cv2.blendLinear(above, below, weight, 1 - weight)
 
 
-def oval(
-    shape: tuple[int, ...], centre: Array, axes: Sequence[float], feather: float, angle: float = 0
-) -> Array:
+def oval(shape: tuple[int, ...], centre: Array, axes: Sequence[float], feather: float, angle: float = 0) -> Array:
     """A (height, width) uint8 mask of an ellipse with these half axes, turned by `angle` radians."""
     mask = np.zeros(shape[:2], np.uint8)
     box = (tuple(centre.tolist()), (2 * axes[0], 2 * axes[1]), math.degrees(angle))

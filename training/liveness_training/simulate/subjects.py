@@ -60,9 +60,7 @@ class Subjects:
         self.attack_crops = Pool([p for p, c in captures if not c.live and not c.full_frame]) or self.attacks
         self.portraits = Pool([p for p in pictures if not p.capture]) or self.live
         if not (self.live and self.attacks):
-            raise ValueError(
-                "Training needs full-frame stills of both labels, live and attack, with a face in each."
-            )
+            raise ValueError("Training needs full-frame stills of both labels, live and attack, with a face in each.")
 
     def draw(self, rng: Generator) -> Subject:
         """A person as if live: a real capture, a portrait, or a portrait's face on a real capture."""
@@ -72,9 +70,7 @@ class Subjects:
             subject = with_face_of(subject, self.portraits.draw(rng), rng)
         if rng.random() < 0.25:
             room = self._scenery.view(rng, subject.image.shape[1], subject.image.shape[0])
-            subject = replace(
-                subject, image=blend(room, subject.image, body_mask(subject.image.shape, subject.face))
-            )
+            subject = replace(subject, image=blend(room, subject.image, body_mask(subject.image.shape, subject.face)))
         if rng.random() < 0.5:
             light = np.exp(rng.uniform(0.05, 0.25) * smooth_field(rng, subject.image.shape, 3) - 0.1)
             subject = replace(subject, image=to_pixels(subject.image * light))
@@ -85,19 +81,14 @@ def body_mask(shape: tuple[int, ...], face: Face) -> Array:
     """Roughly where the head and shoulders are."""
     side, feather = face.side, 0.04 * face.side
     head = oval(shape, face.centre - (0, 0.1 * side), (0.62 * face.width, 0.68 * side), feather)
-    return cv2.max(
-        head, oval(shape, np.add(face.centre, (0, 1.7 * side)), (1.15 * side, 1.3 * side), feather)
-    )
+    return cv2.max(head, oval(shape, np.add(face.centre, (0, 1.7 * side)), (1.15 * side, 1.3 * side), feather))
 
 
 def with_face_of(host: Subject, donor: Subject, rng: Generator) -> Subject:
     """The host with the donor's face, lit about as the host's was. Unchanged where the two do not fit."""
     face, size = host.face, host.image.shape[1::-1]
     matrix = similarity(donor.face.landmarks[[0, 1, 3, 4]], face.landmarks[[0, 1, 3, 4]])
-    if (
-        max(face.turn, donor.face.turn) > 0.2
-        or not 0.8 < donor.face.transformed(matrix).side / face.side < 1.25
-    ):
+    if max(face.turn, donor.face.turn) > 0.2 or not 0.8 < donor.face.transformed(matrix).side / face.side < 1.25:
         return host
     moved = cv2.warpAffine(donor.image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
     mask = oval(moved.shape, face.centre, (0.46 * face.width, 0.48 * face.height), 0.07 * face.side)

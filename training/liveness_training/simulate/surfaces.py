@@ -19,9 +19,7 @@ from liveness_training.simulate.scenery import Scenery
 
 
 def on_screen(image: Image, rng: Generator, side: float, scenery: Scenery) -> Image:
-    cast = np.array([-1, -0.2, 1]) * rng.normal(0.08, 0.07) + np.array([0.5, -1, 0.5]) * rng.normal(
-        0.01, 0.03
-    )
+    cast = np.array([-1, -0.2, 1]) * rng.normal(0.08, 0.07) + np.array([0.5, -1, 0.5]) * rng.normal(0.01, 0.03)
     curves = _contrast(LEVELS ** log_uniform(rng, 0.65, 1.4), rng.uniform(0, 0.7))
     curves = curves * log_uniform(rng, 0.85, 1.55) * np.exp(cast)
     curves += rng.uniform(0, 0.16) * np.exp(4 * cast) * (1 - curves)
@@ -47,9 +45,7 @@ def on_paper(image: Image, rng: Generator, side: float, scenery: Scenery) -> Ima
     height, width = image.shape[:2]
     texture = np.zeros((height, width, 1), np.float32)
     if rng.random() < 0.6:
-        grain = cv2.GaussianBlur(
-            rng.standard_normal((height, width), np.float32), (0, 0), max(0.5, side / 250)
-        )
+        grain = cv2.GaussianBlur(rng.standard_normal((height, width), np.float32), (0, 0), max(0.5, side / 250))
         texture += rng.uniform(0.01, 0.05) * grain[..., None] / grain.std()
     if rng.random() < 0.25:
         period, angle = max(2.5, side * rng.uniform(0.012, 0.035)), rng.uniform(0, math.pi)
@@ -96,10 +92,7 @@ def _reflect(light: Array, rng: Generator, scenery: Scenery, chance: float) -> I
     """Add the room's mirror image and a patch of glare."""
     height, width = light.shape[:2]
     if rng.random() < chance:
-        room = (
-            cv2.blur(scenery.view(rng, width, height), (int(rng.integers(1, 14)),) * 2).astype(np.float32)
-            / 255
-        )
+        room = cv2.blur(scenery.view(rng, width, height), (int(rng.integers(1, 14)),) * 2).astype(np.float32) / 255
         light += room * room * rng.uniform(20, 110)
     if rng.random() < chance:
         glare = np.clip(smooth_field(rng, light.shape, int(rng.integers(2, 5))) - 0.3, 0, 1.5)

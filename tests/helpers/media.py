@@ -1,0 +1,49 @@
+"""Pictures and clips made from the public-domain portrait."""
+
+import io
+
+import av
+import numpy as np
+from PIL import Image
+
+from liveness.render.relief import sheet_relief
+from liveness.render.samples import CAMERA, PORTRAIT_FACE, approach_frames, portrait
+from liveness.render.camera import Pose
+
+
+def save(picture, kind="JPEG", **options):
+    buffer = io.BytesIO()
+    (Image.fromarray(picture) if isinstance(picture, np.ndarray) else picture).save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def close_up(share=0.45, offset=(0.0, 0.0), turn=(0.0, 0.0, 0.0), picture=None):
+    """A 640x480 frame of the flat portrait, its face filling `share` of the height."""
+    picture = portrait() if picture is None else picture
+    pose = Pose(CAMERA.distance_for(share), offset, turn)
+    return CAMERA.view(picture, PORTRAIT_FACE, np.zeros(picture.shape[:2], np.float32), pose)
+
+
+def flat_approach(curvature=0.0):
+    return list(approach_frames(sheet_relief(portrait().shape, PORTRAIT_FACE, curvature)))
+
+
+def record(frames, container="mp4", codec="libx264", rotation=0, audio=False, rate=15, options=None):
+    """A clip as recorders write it: stored turned, with a display matrix, perhaps with sound."""
+    buffer = io.BytesIO()
+    with av.open(buffer, "w", format=container, options=options) as output:
+        settings = {"crf": "16", "preset": "ultrafast", "deadline": "realtime", "x265-params": "log-level=none"}
+        video = output.add_stream(codec, rate, settings, pix_fmt="yuv420p", bit_rate=4_000_000)
+        stored = [np.ascontiguousarray(np.rot90(frame, -rotation // 90)) for frame in frames]
+        video.height, video.width = stored[0].shape[:2]
+        if rotation:
+            video.set_display_rotation(rotation)
+        if audio:
+            sound = output.add_stream("aac", 8000, layout="mono")
+            silence = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.float32), "fltp", "mono")
+            silence.sample_rate = 8000
+            output.mux(sound.encode(silence) + sound.encode(None))
+        for pixels in stored:
+            output.mux(video.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        output.mux(video.encode(None))
+    return buffer.getvalue()
