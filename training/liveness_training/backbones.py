@@ -12,7 +12,22 @@ DINOV2_SMALL = "vit_small_patch14_dinov2.lvd142m"
 
 
 def backbone(name: str, *, pretrained: bool, **options: Any) -> Any:
-    return timm.create_model(name, pretrained=pretrained, num_classes=0, **options)
+    """Wide depthwise filters keep their pretrained values: on a CPU their gradients take half of a step."""
+    net = timm.create_model(name, pretrained=pretrained, num_classes=0, **options)
+    for layer in net.modules():
+        if type(layer) is nn.Conv2d and layer.groups > 1:
+            layer.requires_grad_(layer.kernel_size[0] <= 3)
+            if layer.stride[0] > 1:
+                layer.__class__ = _FullPrecisionConv
+    return net
+
+
+class _FullPrecisionConv(nn.Conv2d):
+    """CPUs have no fast bfloat16 gradient for a strided depthwise convolution."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        with torch.autocast("cpu", enabled=False):
+            return super().forward(x.float()).to(x.dtype)
 
 
 class Normalise(nn.Module):

@@ -45,6 +45,7 @@ def fit(
     Each step's batch depends only on the seed and the step, so a resumed run continues exactly.
     """
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    mixed = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
     model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     decay = 1 - 1 / max(2, schedule.steps / 15)
     average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
@@ -69,7 +70,7 @@ def fit(
             batch = make_batch(np.random.default_rng([schedule.seed, step]), schedule.batch_size)
             for group in optimiser.param_groups:
                 group["lr"] = schedule.rate_at(step)
-            with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+            with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
                 loss = loss_of(model, tuple(tensor.to(device) for tensor in batch))
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from liveness_training.backbones import DINOV2_SMALL, Normalise, backbone
 from liveness_training.export import export_onnx
 from liveness_training.passive.teacher import Probe
+from liveness_training.quantise import quantise_products
 
 INPUT_SIZE = 224
 POOLED_LAYERS = (3, 6, 9, 12)
@@ -36,12 +36,11 @@ class DinoFeatures(nn.Module):
 
 
 def export_features(path: Path, *, pretrained: bool) -> None:
-    """Seven-bit weights, since eight overflow on processors without VNNI."""
-    exact = path.with_suffix(".float.onnx")
+    partial = path.with_suffix(".partial")
     example = torch.randint(256, (2, INPUT_SIZE, INPUT_SIZE, 3), dtype=torch.uint8)
-    export_onnx(DinoFeatures(pretrained=pretrained).eval(), {"image": example}, ["features"], exact)
-    quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
-    exact.unlink()
+    export_onnx(DinoFeatures(pretrained=pretrained).eval(), {"image": example}, ["features"], partial)
+    quantise_products(partial)
+    partial.replace(path)
 
 
 def export_probe(features: Path, probe: Probe, path: Path) -> None:
