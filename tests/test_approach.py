@@ -6,9 +6,9 @@ from liveness.checks.approach import Approach, Rules, scan
 from liveness.checks.observe import Observation
 from liveness.face.face import Face
 from liveness.face.quality import Light
-from liveness.media.frame import Still
+from liveness.media.frame import ArrayFrame
 
-FRAME = Still(np.zeros((1, 1, 3), np.uint8), 1000, 1000)
+FRAME = ArrayFrame(np.zeros((1000, 1000, 3), np.uint8))
 LANDMARKS = np.array([[-0.2, -0.1], [0.2, -0.1], [0, 0.1], [-0.15, 0.25], [0.15, 0.25]])
 LOOKS = np.random.default_rng(0).standard_normal((2, 48, 48), np.float32)
 

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+
 from helpers.servers import run_cli
 
 
@@ -35,7 +36,11 @@ def test_the_table_shows_names_as_plain_text(still, tmp_path, monkeypatch):
 @pytest.mark.parametrize("command", [["check", "any.jpg"], ["serve"]])
 @pytest.mark.parametrize(
     ("setting", "message"),
-    [({"profile": "turbo"}, "LIVENESS_PROFILE"), ({"models": "nowhere"}, "manifest.json"), ({"flow": "raft"}, "liveness-train raft")],
+    [
+        ({"profile": "turbo"}, "LIVENESS_PROFILE"),
+        ({"models": "nowhere"}, "manifest.json"),
+        ({"flow": "raft"}, "liveness-train raft"),
+    ],
 )
 def test_a_bad_setting_is_named_without_a_traceback(command, setting, message):
     result = run_cli(*command, **setting)

@@ -3,8 +3,8 @@ import socket
 import cv2
 import numpy as np
 import pytest
-from helpers.media import record
 
+from helpers.media import record
 from liveness import LivenessError, Settings
 from liveness.errors import EmptyInput, LimitExceeded, UnreadableMedia, UnsupportedMedia
 from liveness.media.clip import decode_clip
@@ -45,7 +45,9 @@ def test_a_turned_clip_gives_the_upright_verdict(checker, frames):
 
 
 @pytest.mark.parametrize(
-    "limit", [{"max_clip_frames": 7}, {"max_clip_s": 0.4}, {"max_clip_mb": 0.001}, {"max_clip_megapixels": 0.01}], ids=str
+    "limit",
+    [{"max_clip_frames": 7}, {"max_clip_s": 0.4}, {"max_clip_mb": 0.001}, {"max_clip_megapixels": 0.01}],
+    ids=str,
 )
 def test_a_clip_past_a_limit_is_refused_before_its_first_frame(small, limit):
     with pytest.raises(LimitExceeded):

@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 import pytest
-from helpers.media import close_up, flat_approach
 
+from helpers.media import close_up, flat_approach
 from liveness import Decision, Reason
 from liveness.flow.engines import dis_flow
 from liveness.flow.parallax import FACE_CELLS, MIN_MATCH, measure_parallax

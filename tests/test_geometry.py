@@ -1,10 +1,10 @@
 import cv2
 import numpy as np
 import pytest
-from helpers.media import close_up
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from helpers.media import close_up
 from liveness.face.crop import PADDING, context_crop, similarity, upright_transform, warp_crop
 from liveness.face.face import Face, project
 from liveness.manifest import ModelFolder
@@ -55,7 +55,12 @@ def test_opencv_reads_the_detector_as_yunet(checker):
 
 @pytest.mark.parametrize(
     ("live", "attack", "eer", "auc"),
-    [([3, 4], [1, 2], 0, 1), ([1, 2], [3, 4], 1, 0), ([1, 1], [1, 1], 0.5, 0.5), ([2, 5, 6, 7], [0, 1, 3, 5.5], 0.25, 13 / 16)],
+    [
+        ([3, 4], [1, 2], 0, 1),
+        ([1, 2], [3, 4], 1, 0),
+        ([1, 1], [1, 1], 0.5, 0.5),
+        ([2, 5, 6, 7], [0, 1, 3, 5.5], 0.25, 13 / 16),
+    ],
 )
 def test_known_error_rates(live, attack, eer, auc):
     pair = np.array(live), np.array(attack)

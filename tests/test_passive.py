@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import cv2
 import numpy as np
 import pytest
-from helpers.media import close_up, save
 
+from helpers.media import close_up, save
 from liveness import Checker, Decision, LivenessError, Reason, Settings
 from liveness.backends.embedded import EmbeddedBackend
 from liveness.checks.classifier import Classifier, Opinion, decide

@@ -4,11 +4,11 @@ import socket
 import threading
 
 import pytest
-from helpers.servers import running_server
+from liveness.workers import Workers
 
+from helpers.servers import running_server
 from liveness import CooperativeVerdict, Verdict
 from liveness.errors import Overloaded
-from liveness.workers import Workers
 
 FRAME, COOPERATIVE = "/v1/liveness/frame", "/v1/liveness/cooperative"
 
@@ -26,7 +26,10 @@ def assert_problem(response, status, code):
 
 
 def test_multipart_and_raw_bodies_give_the_library_score(server, checker, still, clip):
-    for route, part, data, check in ((FRAME, "image", still, checker.check_frame), (COOPERATIVE, "video", clip, checker.check_clip)):
+    for route, part, data, check in (
+        (FRAME, "image", still, checker.check_frame),
+        (COOPERATIVE, "video", clip, checker.check_clip),
+    ):
         responses = [
             server.http.post(route, files={part: ("wrong.txt", data, "text/plain")}),
             server.http.post(route, content=data),

@@ -3,12 +3,12 @@ import io
 import cv2
 import numpy as np
 import pytest
-from helpers.media import close_up, save
 from PIL import Image, ImageCms
 
+from helpers.media import close_up, save
 from liveness import LivenessError, Settings
 from liveness.errors import EmptyInput, LimitExceeded, UnreadableMedia, UnsupportedMedia
-from liveness.media.still import decode_still
+from liveness.media.still import Still
 
 UPRIGHT = close_up()
 STORED_FOR_ORIENTATION = {
@@ -24,7 +24,7 @@ STORED_FOR_ORIENTATION = {
 
 
 def difference(data, expected=UPRIGHT):
-    return np.abs(decode_still(data, Settings()).image.astype(int) - expected).mean()
+    return np.abs(Still(data, Settings()).image.astype(int) - expected).mean()
 
 
 def with_orientation(pixels, orientation, kind="JPEG"):
@@ -74,7 +74,7 @@ def test_sixteen_bit_grey_is_scaled_not_clipped():
 
 def test_a_large_photo_is_decoded_small_but_its_box_is_in_full_pixels(checker):
     data = with_orientation(np.rot90(cv2.resize(UPRIGHT, None, fx=5, fy=5)), 6)
-    still = decode_still(data, Settings())
+    still = Still(data, Settings())
     assert (still.width, still.height, still.image.shape) == (3200, 2400, (600, 800, 3))
     large, small = checker.check_frame(data).face, checker.check_frame(UPRIGHT).face
     assert large.model_dump() == pytest.approx({k: 5 * v for k, v in small.model_dump().items()}, abs=30)
@@ -95,7 +95,7 @@ def test_a_large_photo_is_decoded_small_but_its_box_is_in_full_pixels(checker):
 )
 def test_bad_stills_are_refused_by_cause(data, error):
     with pytest.raises(error):
-        decode_still(data, Settings())
+        Still(data, Settings())
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF", "BMP"])
@@ -106,7 +106,7 @@ def test_corrupt_stills_give_a_picture_or_a_refusal(kind):
         data = np.frombuffer(clean, np.uint8).copy()
         data[rng.integers(min(len(data), 600), size=3)] = rng.integers(256, size=3)
         try:
-            outcome = decode_still(io.BytesIO(data).getvalue(), Settings(max_image_megapixels=1)).image.shape[2]
+            outcome = Still(io.BytesIO(data).getvalue(), Settings(max_image_megapixels=1)).image.shape[2]
         except LivenessError as error:
             outcome = error.status
         assert outcome in (3, 413, 415, 422)

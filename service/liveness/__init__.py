@@ -3,7 +3,7 @@
 from liveness.checker import Checker
 from liveness.errors import LivenessError
 from liveness.settings import Settings
-from liveness.verdict import CooperativeVerdict, Decision, Reason, Verdict
+from liveness.verdict import CooperativeVerdict, Decision, Outcome, PairVerdict, Reason, Verdict
 from liveness.version import __version__
 
 __all__ = [
@@ -11,6 +11,8 @@ __all__ = [
     "CooperativeVerdict",
     "Decision",
     "LivenessError",
+    "Outcome",
+    "PairVerdict",
     "Reason",
     "Settings",
     "Verdict",

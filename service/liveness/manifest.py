@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
 from liveness.errors import ConfigurationError
+from liveness.problem import describe_faults
 
 MANIFEST_FILE = "manifest.json"
 
@@ -80,8 +81,7 @@ class ModelFolder:
         except (OSError, UnicodeDecodeError) as error:
             raise ConfigurationError(f"A model folder needs a UTF-8 {MANIFEST_FILE}: {error}") from None
         except ValidationError as error:
-            faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
-            raise ConfigurationError(f"{self._file} is not valid. {'; '.join(faults)}") from None
+            raise ConfigurationError(f"{self._file} is not valid. {describe_faults(error.errors())}") from None
 
     def entry(self, name: str) -> ModelEntry:
         if name not in self.manifest.models:
@@ -104,6 +104,9 @@ class ModelFolder:
         raise ConfigurationError(
             f"{self._file} has no thresholds for this `{name}` file{engine}. Set them with `liveness-train {name}`."
         )
+
+    def has_thresholds(self, name: str, flow: FlowName) -> bool:
+        return any(thresholds.flow == flow for thresholds in self.entry(name).thresholds)
 
     def save(self) -> None:
         text = self.manifest.model_dump_json(indent=2, exclude_unset=True)

@@ -1,16 +1,41 @@
 """Settings. Each is also an environment variable: `max_clip_s` is `LIVENESS_MAX_CLIP_S`."""
 
 import os
+import re
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    FilePath,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from liveness.errors import ConfigurationError
 from liveness.manifest import FlowName, OperatingPoint, Profile
 
 MEGABYTE = 2**20
+
+
+def _split(value: object) -> object:
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def _origin(value: str) -> str:
+    if not (found := re.fullmatch(r"(https?://[^/*\s]+)/?", value.lower())):
+        raise ValueError("give each origin as a scheme and a host, such as https://kiosk.example.com")
+    return found[1]
+
+
+Listed = BeforeValidator(_split)
+Origin = Annotated[str, AfterValidator(_origin)]
 
 
 class Settings(BaseSettings):
@@ -24,6 +49,9 @@ class Settings(BaseSettings):
     operating_point: OperatingPoint = "balanced"
     device: Literal["auto", "cpu", "cuda", "tensorrt"] = "auto"
 
+    triton_url: str | None = None
+    triton_timeout_s: PositiveFloat = 2
+
     max_image_mb: PositiveFloat = 25
     max_image_megapixels: PositiveFloat = 64
     max_clip_mb: PositiveFloat = 100
@@ -31,19 +59,56 @@ class Settings(BaseSettings):
     max_clip_frames: PositiveInt = 1800
     max_clip_megapixels: PositiveFloat = 8.85
 
+    checkpoints: Annotated[tuple[float, float] | None, Listed, NoDecode] = None
+
+    @field_validator("checkpoints")
+    @classmethod
+    def _far_enough_apart(cls, value: tuple[float, float] | None) -> tuple[float, float] | None:
+        if value and not (value[0] > 0 and 1.3 * value[0] <= value[1] <= 0.9):
+            raise ValueError("give two shares of the frame's height such as 0.5,0.75: 1.3 times apart, at most 0.9")
+        return value
+
 
 class ServerSettings(Settings):
     host: str = "127.0.0.1"
-    port: int = Field(8000, ge=0, le=65535)
+    port: int = Field(8000, ge=1, le=65535)
+    grpc_port: int = Field(50051, ge=1, le=65535)
     workers: PositiveInt = 1
     threads: PositiveInt | None = None
     queue_size: PositiveInt = 32
     upload_memory_mb: PositiveFloat = 400
     upload_timeout_s: PositiveFloat = 60
+    drain_s: PositiveFloat = 35
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    api_keys: Annotated[tuple[SecretStr, ...], Listed, NoDecode] = ()
+    allowed_origins: Annotated[tuple[Origin, ...], Listed, NoDecode] = ()
+    tls_cert: FilePath | None = None
+    tls_key: FilePath | None = None
+    key_requests_per_minute: PositiveInt = 60_000
+    session_requests_per_minute: PositiveInt = 120
+
+    max_streams: PositiveInt = 64
+    max_stream_frame_mb: PositiveFloat = 4
+    max_stream_s: PositiveFloat = 30
+    stream_idle_s: PositiveFloat = 10
+
+    redis_url: SecretStr | None = None
+    session_ttl_s: PositiveFloat = 180
+    session_attempts: PositiveInt = 3
+    result_ttl_s: PositiveFloat = 300
+    lockout_spoofs: PositiveInt = 3
+    lockout_s: PositiveFloat = 900
+    media_ttl_s: PositiveFloat = 86_400
 
     @property
     def threads_per_worker(self) -> int:
-        return self.threads or max(1, (os.cpu_count() or 1) // self.workers)
+        """Threads that wait on Triton use no core, and more of them make fuller batches."""
+        return self.threads or max(1, usable_cores() // self.workers) * (4 if self.triton_url else 1)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 SettingsType = TypeVar("SettingsType", bound=Settings)

@@ -1,10 +1,13 @@
 """The one result that every interface returns."""
 
 from enum import StrEnum
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from liveness.face.face import Face
+
+Mode = Literal["passive", "cooperative"]
 
 
 class Decision(StrEnum):
@@ -26,6 +29,7 @@ class Reason(StrEnum):
     BLURRY = "blurry"
     NO_APPROACH = "no_approach"
     FACE_CHANGED = "face_changed"
+    TOO_FEW_FRAMES = "too_few_frames"
 
 
 class Box(BaseModel):
@@ -72,9 +76,24 @@ class Verdict(BaseModel):
     timings_ms: dict[str, float]
 
 
+class PairVerdict(Verdict):
+    """`score`, `threshold` and `model` are those of the part that did worse against its own threshold."""
+
+    appearance: Part | None = Field(None, description="The first frame alone")
+    motion: Part | None = Field(None, description="The first frame with its flow to the second")
+
+
 class CooperativeVerdict(Verdict):
     """`score` and `threshold` are those of the part that did worse against its own threshold."""
 
     key_frames: list[KeyFrame] = Field([], description="Start, middle and end. `face` is the middle one's")
     geometry: Part | None = Field(None, description="Whether the face has a face's volume")
     appearance: Part | None = Field(None, description="Whether it looks like skin rather than a picture")
+
+
+class Outcome(BaseModel):
+    """What a session's client is told. Scores would let it tune an attack, so they go to the backend alone."""
+
+    decision: Decision
+    reasons: list[Reason]
+    attempts_left: int = Field(description="How many more times the token can be used")

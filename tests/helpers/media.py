@@ -6,9 +6,16 @@ import av
 import numpy as np
 from PIL import Image
 
+from liveness.render.camera import Pose
 from liveness.render.relief import sheet_relief
 from liveness.render.samples import CAMERA, PORTRAIT_FACE, approach_frames, portrait
-from liveness.render.camera import Pose
+
+ENCODER_OPTIONS = {
+    "libx264": {"crf": "16", "preset": "ultrafast"},
+    "libx265": {"crf": "16", "preset": "ultrafast", "x265-params": "log-level=none"},
+    "libvpx": {"crf": "16", "deadline": "realtime"},
+    "libvpx-vp9": {"crf": "16", "deadline": "realtime"},
+}
 
 
 def save(picture, kind="JPEG", **options):
@@ -32,10 +39,9 @@ def record(frames, container="mp4", codec="libx264", rotation=0, audio=False, ra
     """A clip as recorders write it: stored turned, with a display matrix, perhaps with sound."""
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=container, options=options) as output:
-        settings = {"crf": "16", "preset": "ultrafast", "deadline": "realtime", "x265-params": "log-level=none"}
-        video = output.add_stream(codec, rate, settings, pix_fmt="yuv420p", bit_rate=4_000_000)
+        video = output.add_stream(codec, rate, ENCODER_OPTIONS.get(codec, {}), pix_fmt="yuv420p", bit_rate=4_000_000)
         stored = [np.ascontiguousarray(np.rot90(frame, -rotation // 90)) for frame in frames]
-        video.height, video.width = stored[0].shape[:2]
+        video.codec_context.height, video.codec_context.width = stored[0].shape[:2]
         if rotation:
             video.set_display_rotation(rotation)
         if audio:

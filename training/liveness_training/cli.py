@@ -1,5 +1,6 @@
 """The `liveness-train` command. Torch is imported only by the commands that need it."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,12 +11,14 @@ import typer
 from liveness import Checker
 from liveness.cli.common import Flow, Models, ProfileOption, reporting_errors
 from liveness.errors import ConfigurationError
+from liveness.manifest import ModelFolder
 from liveness.settings import Settings, load_settings
 from liveness_training.data.corpus import Corpus
 from liveness_training.measure.cooperative import measure_cooperative
 from liveness_training.measure.detector import measure_detector
 from liveness_training.measure.passive import measure_passive
 from liveness_training.project import Project
+from liveness_training.triton import Hardware
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -131,6 +134,35 @@ def raft(
         from liveness_training.recipes import make_raft
 
         make_raft(raft_weights, work, out, large=large)
+
+
+@app.command()
+def triton_repo(
+    out: Annotated[Path, typer.Option(help="The repository. One earlier version of each model stays, for rolling.")],
+    profile: Annotated[Hardware, typer.Option(help="What Triton runs on.")] = "cpu",
+    models: Annotated[Path | None, typer.Option(help="A model folder.", envvar="LIVENESS_MODELS")] = None,
+    raft: Annotated[Literal["small", "large"] | None, typer.Option(help="Export RAFT too. Needs torch.")] = None,
+    raft_weights: Annotated[
+        Path | None, typer.Option(help="With torchvision's keys.", show_default="its download", exists=True)
+    ] = None,
+    tensorrt: Annotated[bool | None, typer.Option(help="TensorRT FP16.", show_default="on for gpu")] = None,
+    engine_cache: Annotated[str, typer.Option(help="Where Triton keeps TensorRT's engines.")] = "/cache",
+) -> None:
+    """Build a Triton model repository from a model folder."""
+    from liveness_training.triton.config import Target
+    from liveness_training.triton.repository import build_repository
+
+    with _reporting(), tempfile.TemporaryDirectory() as scratch:
+        folder, exported = ModelFolder(models), None
+        if raft or raft_weights:
+            if "raft" in folder.manifest.models:
+                raise ValueError("The model folder pins a RAFT of its own. Leave out --raft and --raft-weights.")
+            from liveness_training.raft import export_raft
+
+            export_raft(raft_weights, exported := Path(scratch, "raft.onnx"), large=raft == "large")
+        target = Target(profile, profile == "gpu" if tensorrt is None else tensorrt, engine_cache)
+        for path in build_repository(folder, exported, target, out):
+            typer.echo(path)
 
 
 @app.command()

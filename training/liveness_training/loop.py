@@ -48,7 +48,8 @@ def fit(
     mixed = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
     model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     decay = 1 - 1 / max(2, schedule.steps / 15)
-    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+    blend = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
+    average = AveragedModel(model, multi_avg_fn=blend, use_buffers=True)
     trained = [p for p in model.parameters() if p.requires_grad]
     groups = [
         {"params": [p for p in trained if p.ndim > 1], "weight_decay": schedule.weight_decay},

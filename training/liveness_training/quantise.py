@@ -50,3 +50,19 @@ def _integer_product(tokens: str, weight: str, result: str) -> list[NodeProto]:
         helper.make_node("Mul", [exact, f"{weight}_steps"], [partial]),
         helper.make_node("Mul", [partial, step], [result]),
     ]
+
+
+def restore_products(path: Path) -> None:
+    """Turn those products back into float ones, because GPU runtimes would run them on the CPU."""
+    model = onnx.load(path)
+    graph = model.graph
+    weights = {weight.name: weight for weight in graph.initializer}
+    nodes = [NodeProto.FromString(node.SerializeToString()) for node in graph.node]
+    for index in reversed([index for index, node in enumerate(nodes) if node.op_type == "MatMulInteger"]):
+        name, span = nodes[index].input[1], slice(index - 5, index + 4)
+        values = numpy_helper.to_array(weights[name]) * numpy_helper.to_array(weights[f"{name}_steps"])
+        weights[name].CopyFrom(numpy_helper.from_array(values.astype(np.float32), name))
+        nodes[span] = [helper.make_node("MatMul", [nodes[span][0].input[0], name], nodes[span][-1].output)]
+    del graph.node[:]
+    graph.node.extend(nodes)
+    onnx.save(model, path)

@@ -145,6 +145,5 @@ def _report_parity(gap: float, note: str = "") -> None:
 def _report_held_out(name: str, logits: Array, live: Array, kinds: Array) -> None:
     for kind in np.unique(kinds[~live]) if live.any() else ():
         pair = logits[live], logits[~live & (kinds == kind)]
-        print(
-            f"{name}, held out, {len(pair[1])} {kind} attacks: AUC {area_under_curve(*pair):.3f}, EER {equal_error_rate(*pair):.1%}"
-        )
+        rates = f"AUC {area_under_curve(*pair):.3f}, EER {equal_error_rate(*pair):.1%}"
+        print(f"{name}, held out, {len(pair[1])} {kind} attacks: {rates}")

@@ -1,29 +1,22 @@
 """The app factory."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import Lifespan
 
 from liveness.api.checks import check_routes
+from liveness.api.middleware import Envelope
+from liveness.api.page import page_routes
 from liveness.api.problems import install_problem_handlers
+from liveness.api.sessions import session_routes
 from liveness.api.status import status_routes
-from liveness.checker import Checker
-from liveness.settings import ServerSettings
+from liveness.api.stream import stream_routes
+from liveness.gateway.core import Gateway
 from liveness.version import __version__
-from liveness.workers import Workers
 
 
-def create_app(settings: ServerSettings) -> FastAPI:
-    checker = Checker(settings)
-    workers = Workers(settings.threads_per_worker, settings.queue_size)
-
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        workers.close()
-
+def create_app(gateway: Gateway, lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     app: FastAPI = FastAPIOffline(
         title="liveness",
         summary="Tells a live person at a camera from a photo or a screen.",
@@ -32,6 +25,16 @@ def create_app(settings: ServerSettings) -> FastAPI:
         lifespan=lifespan,
     )
     install_problem_handlers(app)
-    app.include_router(check_routes(checker, workers, settings))
-    app.include_router(status_routes(checker))
+    app.add_middleware(Envelope, settings=gateway.settings)
+    if origins := gateway.settings.allowed_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization", "X-Request-ID"],
+            expose_headers=["Retry-After", "X-Request-ID"],
+        )
+    for routes in (check_routes, stream_routes, session_routes, status_routes):
+        app.include_router(routes(gateway))
+    app.include_router(page_routes())
     return app

@@ -1,47 +1,62 @@
 """The two upload routes."""
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 
 from liveness import errors
 from liveness.api import openapi
-from liveness.api.uploads import Uploads
-from liveness.checker import Checker
-from liveness.settings import ServerSettings
-from liveness.verdict import CooperativeVerdict, Verdict
-from liveness.workers import Workers
+from liveness.api.credentials import Credential
+from liveness.api.uploads import read_upload
+from liveness.gateway.core import Gateway
+from liveness.manifest import OperatingPoint
+from liveness.verdict import CooperativeVerdict, Mode, Outcome, PairVerdict, Verdict
 
 REFUSALS = openapi.problem_responses(
     errors.EmptyInput("The body is empty or has the wrong parts."),
+    errors.Forbidden("The session does not allow this."),
     errors.UploadTimeout("The upload took too long."),
+    errors.SessionUsed("The session is used, or the media was judged in another."),
     errors.LimitExceeded("The file is past a limit."),
     errors.UnsupportedMedia("The file is not in a supported format."),
     errors.UnreadableMedia("The file is damaged or cut short."),
-    errors.Overloaded("The server is at capacity."),
 )
 
 
-def check_routes(checker: Checker, workers: Workers, settings: ServerSettings) -> APIRouter:
+def check_routes(gateway: Gateway) -> APIRouter:
     router = APIRouter(prefix="/v1/liveness", tags=["Checks"], responses=REFUSALS)
-    uploads = Uploads(settings)
+    uploads = {
+        "passive": (("image", "next_image"), gateway.settings.max_image_mb),
+        "cooperative": (("video",), gateway.settings.max_clip_mb),
+    }
+
+    async def answer(request: Request, credential: str, mode: Mode, point: OperatingPoint | None) -> Response:
+        async with (
+            gateway.attempt(await gateway.access.identify(credential), mode, point, "upload") as attempt,
+            read_upload(request, gateway.uploads, *uploads[mode]) as files,
+        ):
+            return Response((await gateway.check(attempt, *files)).model_dump_json(), media_type="application/json")
 
     @router.post(
         "/frame",
+        response_model=Verdict | PairVerdict | Outcome,
         responses=openapi.verdict_response(openapi.FRAME_EXAMPLES),
-        openapi_extra=openapi.upload_body("image"),
+        openapi_extra=openapi.upload_body(*uploads["passive"][0]),
     )
-    async def check_frame(request: Request) -> Verdict:
-        """Judge the largest face in one still."""
-        async with uploads.read(request, "image", settings.max_image_mb) as data:
-            return await workers.run(checker.check_frame, data)
+    async def check_frame(
+        request: Request, credential: Credential, operating_point: OperatingPoint | None = None
+    ) -> Response:
+        """Judge the largest face in one still. With `next_image`, the flow teacher must pass the pair as well."""
+        return await answer(request, credential, "passive", operating_point)
 
     @router.post(
         "/cooperative",
+        response_model=CooperativeVerdict | Outcome,
         responses=openapi.verdict_response(openapi.CLIP_EXAMPLES),
         openapi_extra=openapi.upload_body("video"),
     )
-    async def check_approach(request: Request) -> CooperativeVerdict:
+    async def check_approach(
+        request: Request, credential: Credential, operating_point: OperatingPoint | None = None
+    ) -> Response:
         """Judge a clip in which a face comes toward the camera and grows about 1.3 times or more."""
-        async with uploads.read(request, "video", settings.max_clip_mb) as data:
-            return await workers.run(checker.check_clip, data)
+        return await answer(request, credential, "cooperative", operating_point)
 
     return router

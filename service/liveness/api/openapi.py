@@ -2,9 +2,17 @@
 
 from typing import Any
 
+from pydantic import BaseModel
+
 from liveness.api.problems import MEDIA_TYPE
-from liveness.errors import LivenessError
+from liveness.errors import LivenessError, Overloaded, RateLimited, Unauthorised
 from liveness.problem import Problem
+
+ANYWHERE = (
+    Unauthorised("The key or token is missing, unknown or expired."),
+    RateLimited("A rate limit or a lock-out applies."),
+    Overloaded("The server is at capacity, or Redis or Triton does not answer."),
+)
 
 _FACE = {"x": 212, "y": 96, "width": 201, "height": 262}
 _STUDENT = {"name": "student", "version": "3f9c1a7be204"}
@@ -38,21 +46,27 @@ CLIP_EXAMPLES = {
 }
 
 
-def upload_body(part: str) -> dict[str, Any]:
+def json_body(kind: type[BaseModel]) -> dict[str, Any]:
+    content = {"schema": kind.model_json_schema(), "example": {"mode": "cooperative", "reference": "order-17"}}
+    return {"requestBody": {"required": True, "content": {"application/json": content}}}
+
+
+def upload_body(part: str, *optional: str) -> dict[str, Any]:
     file = {"type": "string", "format": "binary"}
-    form = {"type": "object", "properties": {part: file}, "required": [part]}
+    form = {"type": "object", "properties": dict.fromkeys((part, *optional), file), "required": [part]}
     content = {"multipart/form-data": {"schema": form}, "application/octet-stream": {"schema": file}}
     return {"requestBody": {"required": True, "content": content}}
 
 
 def problem_responses(*errors: LivenessError) -> dict[int | str, dict[str, Any]]:
+    """These refusals, and those that any route may give."""
     schema = Problem.model_json_schema()
     return {
         error.status: {
             "description": error.detail,
             "content": {MEDIA_TYPE: {"schema": schema, "example": Problem.of(error).model_dump()}},
         }
-        for error in errors
+        for error in (*errors, *ANYWHERE)
     }
 
 

@@ -1,26 +1,26 @@
-"""Probes, and what is loaded."""
+"""Probes, metrics, and what is loaded."""
 
+import asyncio
 from typing import Literal
 
 from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
-from liveness.checker import Checker, LoadedModel
-from liveness.manifest import FlowName, Profile
+from liveness.api import openapi
+from liveness.api.credentials import Credential
+from liveness.gateway import telemetry
+from liveness.gateway.core import Gateway
+from liveness.models import Description
 
 
 class Status(BaseModel):
     status: Literal["ok"] = "ok"
 
 
-class Models(BaseModel):
-    profile: Profile
-    flow: FlowName
-    models: list[LoadedModel]
-
-
-def status_routes(checker: Checker) -> APIRouter:
-    router = APIRouter(tags=["Status"])
+def status_routes(gateway: Gateway) -> APIRouter:
+    router, checker = APIRouter(tags=["Status"], responses=openapi.problem_responses()), gateway.checker
 
     @router.get("/healthz")
     async def health() -> Status:
@@ -29,12 +29,20 @@ def status_routes(checker: Checker) -> APIRouter:
 
     @router.get("/readyz")
     async def readiness() -> Status:
-        """The models are loaded, and checks can be served."""
+        """The models can run, the session store answers, and the server is not shutting down."""
+        await gateway.check_ready()
         return Status()
 
     @router.get("/v1/models")
-    async def models() -> Models:
+    async def models(credential: Credential) -> Description:
         """Each model in use, with its version and what executes it."""
-        return Models(profile=checker.profile, flow=checker.flow, models=checker.models)
+        gateway.access.check_key(credential)
+        return await asyncio.to_thread(checker.models.describe)
+
+    @router.get("/metrics", response_class=PlainTextResponse)
+    async def metrics(credential: Credential) -> PlainTextResponse:
+        """Prometheus metrics, summed over all workers."""
+        gateway.access.check_key(credential)
+        return PlainTextResponse(telemetry.metrics_text(), media_type=CONTENT_TYPE_LATEST)
 
     return router

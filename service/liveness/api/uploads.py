@@ -1,8 +1,7 @@
 """Request bodies, read into memory within limits and never spooled to disk."""
 
-import asyncio
 import sys
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from fastapi import Request
@@ -10,9 +9,9 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
-from liveness.errors import BadRequest, Overloaded, UploadTimeout
+from liveness.errors import BadRequest
+from liveness.gateway.budget import UploadBudget
 from liveness.media.frame import check_size
-from liveness.settings import MEGABYTE, ServerSettings
 
 ENVELOPE_BYTES = 4096
 """Room for multipart headers. The decoder holds the file itself to the exact limit."""
@@ -22,62 +21,45 @@ class _InMemoryParser(MultiPartParser):
     spool_max_size = sys.maxsize
 
 
-class Uploads:
-    """All the bodies that one worker holds share one memory budget."""
+@asynccontextmanager
+async def read_upload(
+    request: Request, budget: UploadBudget, parts: Sequence[str], limit_mb: float
+) -> AsyncIterator[list[bytes]]:
+    """The multipart files named `parts`, of which only the first is needed, or else the whole body.
 
-    def __init__(self, settings: ServerSettings) -> None:
-        self._timeout_s = settings.upload_timeout_s
-        self._free_bytes = max(settings.upload_memory_mb, 2 * settings.max_clip_mb) * MEGABYTE
-
-    @asynccontextmanager
-    async def read(self, request: Request, part: str, limit_mb: float) -> AsyncIterator[bytes]:
-        """The multipart file named `part`, or else the whole body."""
-        held = 0
-
-        def check(size: int) -> None:
-            check_size(size - ENVELOPE_BYTES, limit_mb, part)
+    `limit_mb` is for all of them together.
+    """
+    with budget.account() as charge:
 
         async def chunks() -> AsyncGenerator[bytes, None]:
-            nonlocal held
             async for chunk in request.stream():
-                held += len(chunk)
-                self._free_bytes -= len(chunk)
-                check(held)
-                if self._free_bytes < 0:
-                    raise Overloaded("The server holds too many uploads. Try again in a moment.")
+                check_size(charge(len(chunk)) - ENVELOPE_BYTES, limit_mb, parts[0])
                 yield chunk
 
-        check(int(request.headers.get("content-length", 0)))
+        check_size(int(request.headers.get("content-length", 0)) - ENVELOPE_BYTES, limit_mb, parts[0])
         try:
-            yield await self._receive(request, part, chunks)
-        finally:
-            self._free_bytes += held
-
-    async def _receive(self, request: Request, part: str, chunks: Callable[[], AsyncGenerator[bytes, None]]) -> bytes:
-        try:
-            async with asyncio.timeout(self._timeout_s):
+            async with budget.deadline():
                 if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-                    return await _read_part(
-                        _InMemoryParser(request.headers, chunks(), max_files=4, max_fields=16), part
-                    )
-                return b"".join([chunk async for chunk in chunks()])
-        except TimeoutError:
-            raise UploadTimeout(f"The upload took more than {self._timeout_s:g} s. Send a smaller file.") from None
+                    files = await _read_parts(_InMemoryParser(request.headers, chunks(), max_files=4), parts)
+                else:
+                    files = [b"".join([chunk async for chunk in chunks()])]
         except ClientDisconnect:
             raise BadRequest("The connection closed before the upload ended.") from None
+        yield files
 
 
-async def _read_part(parser: MultiPartParser, part: str) -> bytes:
-    advice = f"Send one file in a part named `{part}`, or the file's bytes as the whole body."
+async def _read_parts(parser: MultiPartParser, parts: Sequence[str]) -> list[bytes]:
+    advice = f"Send one file in a part named `{parts[0]}`, or the file's bytes as the whole body."
     try:
         form = await parser.parse()
     except (MultiPartException, ValueError):
         raise BadRequest(f"The multipart body cannot be read. {advice}") from None
     try:
-        # A second file is refused, not ignored: its sender would take it for judged.
-        files = [(name, value) for name, value in form.multi_items() if isinstance(value, UploadFile)]
-        if [name for name, _ in files] != [part]:
+        # Any other part is refused, not ignored: its sender would take it for judged. Forms send unused ones empty.
+        sent = [(name, value) for name, value in form.multi_items() if value != ""]
+        files = {name: value for name, value in sent if isinstance(value, UploadFile)}
+        if len(files) != len(sent) or parts[0] not in files or not files.keys() <= set(parts):
             raise BadRequest(f"The multipart body has the wrong parts. {advice}")
-        return await files[0][1].read()
+        return [await files[name].read() for name in parts if name in files]
     finally:
         await form.close()

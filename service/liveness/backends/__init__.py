@@ -16,3 +16,11 @@ class Backend(Protocol):
     def provider(self, model: str) -> str:
         """What executes the model, such as `CPUExecutionProvider`."""
         ...
+
+    def has(self, model: str) -> bool:
+        """Whether an optional model is there."""
+        ...
+
+    def check_ready(self) -> None:
+        """Raise `Unavailable` unless every model can run."""
+        ...

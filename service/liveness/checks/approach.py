@@ -1,7 +1,7 @@
 """The approach protocol: one state machine, fed one observation a frame, for clips, streams and training."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,12 +18,22 @@ MAX_MISSED_FRAMES = 4
 MIN_RUNGS = 4
 
 
+def is_whole_and_large_enough(seen: Observation) -> bool:
+    return seen.face.side >= MIN_FACE_PX and not is_cut_off(seen.face, seen.frame.width, seen.frame.height)
+
+
 @dataclass(frozen=True)
 class Rules:
-    """An approach ends when the face has grown `goal` times. One cut short still counts from `minimum`."""
+    """An approach ends when the face has grown `goal` times. One cut short still counts from `minimum`.
+
+    `can_start` says whether an approach may begin with a frame. `checkpoints` fixes its start and its end
+    as shares of the frame's height, and replaces `goal`.
+    """
 
     goal: float = 1.5
     minimum: float = 1.24
+    can_start: Callable[[Observation], bool] = is_whole_and_large_enough
+    checkpoints: tuple[float, float] | None = None
 
 
 class KeyFrames(NamedTuple):
@@ -45,8 +55,19 @@ class Approach:
         self._previous: Observation | None = None
         self._missed = 0
         self._peak_size = 0.0
-        self.start_size = 0.0
+        self.start_size = self.goal_size = 0.0
         self.face_changed = False
+
+    @property
+    def started(self) -> bool:
+        return bool(self._rungs)
+
+    @property
+    def progress(self) -> float:
+        """From 0 at the start to 1 at the goal."""
+        if not (self._rungs and self._previous):
+            return 0.0
+        return min(1.0, max(0.0, (self._previous.face.size - self.start_size) / (self.goal_size - self.start_size)))
 
     def update(self, seen: Observation | None) -> KeyFrames | None:
         """Take the next frame. Returns key frames if an approach ended with it."""
@@ -65,17 +86,18 @@ class Approach:
             ended = self.finish()
         if is_cut_off(seen.face, seen.frame.width, seen.frame.height) and self._rungs:
             return ended
-        if not self._rungs or size < self.start_size or self._starts_badly():
+        early = self._rules.checkpoints is not None and seen.share <= self._rules.checkpoints[0]
+        if not self._rungs or size < self.start_size or early:
             ended = ended or self.finish()
-            self._rungs, self.start_size, self._peak_size = {0: seen}, size, size
+            self._begin(seen)
             return ended
         self._peak_size = max(self._peak_size, size)
         rung = int(math.log(size / self.start_size, RUNG))
         if rung == 0 and self._peak_size < self.start_size * RUNG**2:
-            self._rungs = {0: seen}
+            self._rungs = {0: seen if self._rules.can_start(seen) else self._rungs[0]}
         elif rung >= max(self._rungs):
             self._rungs[rung] = seen
-        return self.finish() if size >= self._rules.goal * self.start_size else None
+        return self.finish() if size >= self.goal_size else None
 
     def finish(self) -> KeyFrames | None:
         """End the current approach. Returns its key frames if it grew enough, and by degrees."""
@@ -88,9 +110,12 @@ class Approach:
         between = sorted(frames[choices:-choices], key=lambda seen: abs(seen.face.size - centre))
         return KeyFrames(first, max(between[:choices], key=_merit), last)
 
-    def _starts_badly(self) -> bool:
-        start = self._rungs[0]
-        return start.face.side < MIN_FACE_PX or is_cut_off(start.face, start.frame.width, start.frame.height)
+    def _begin(self, seen: Observation) -> None:
+        rules, size = self._rules, seen.face.size
+        self.start_size = self._peak_size = size
+        self.goal_size = size * (rules.checkpoints[1] / seen.share if rules.checkpoints else rules.goal)
+        if rules.can_start(seen):
+            self._rungs = {0: seen}
 
 
 def _merit(seen: Observation) -> tuple[int, float]:

@@ -1,6 +1,7 @@
 """A model that gives the odds of a live face, with its thresholds."""
 
 import math
+import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -34,10 +35,11 @@ class Classifier:
         self.id = ModelId(name=name, version=self.entry.version)
 
     def judge(self, inputs: Mapping[str, Array], point: OperatingPoint) -> Opinion:
-        """Rows of a batch are judged together, by their mean logit: one lucky frame cannot carry the rest."""
-        logit = float(self._backend.run(self.id.name, inputs)["logit"].mean())
-        if not math.isfinite(logit):
+        """Rows of a batch are judged together, by the lower of their mean and median: one cannot carry the rest."""
+        logits = self._backend.run(self.id.name, inputs)["logit"].ravel().tolist()
+        if not all(map(math.isfinite, logits)):
             raise Unavailable(f"The `{self.id.name}` model gave no usable score.")
+        logit = min(statistics.fmean(logits), statistics.median(logits))
         score = (1 + math.tanh(logit / 2)) / 2
         part = Part(score=score, threshold=self.thresholds.at(point), model=self.id)
         return Opinion(part, score < self.thresholds.clear_spoof)

@@ -22,6 +22,10 @@ class Observation(Sighting):
     def box(self) -> Box:
         return Box.around(self.face, self.frame.width, self.frame.height)
 
+    @property
+    def share(self) -> float:
+        return self.face.height / usable_height(self.frame)
+
     @cached_property
     def look(self) -> Array:
         return look_of(*self.within(self.frame.preview))
@@ -33,6 +37,15 @@ class Observation(Sighting):
     @cached_property
     def reasons(self) -> list[Reason]:
         return [Reason.MULTIPLE_FACES] * self.crowded + quality_reasons(self, self.light)
+
+    def measure(self) -> None:
+        """Take every measure now, so that the frame's pixels can be let go."""
+        _ = self.look, self.reasons
+
+
+def usable_height(frame: Frame) -> float:
+    """The frame's height. In a narrow one, a face meets the sides first, so only a 3:4 part of it counts."""
+    return min(frame.height, frame.width * 4 / 3)
 
 
 def observe(detector: FaceDetector, frame: Frame, index: int = 0) -> Observation | None:

@@ -17,12 +17,14 @@ class PassiveCheck:
     def __init__(self, appearance: Classifier) -> None:
         self._appearance = appearance
 
-    def judge(self, observations: Sequence[Observation], point: OperatingPoint, watch: Stopwatch) -> Verdict:
-        """One verdict on one or more frames of a face. `face` is the last one's."""
+    def judge(
+        self, observations: Sequence[Observation], point: OperatingPoint, watch: Stopwatch, least: int = 1
+    ) -> Verdict:
+        """One verdict on at least `least` frames of a face. `face` is the last one's."""
         if not observations:
             return self.refuse([Reason.NO_FACE], point, watch)
         with watch("quality"):
-            reasons = common_reasons(observations)
+            reasons = common_reasons(observations) + [Reason.TOO_FEW_FRAMES] * (len(observations) < least)
         with watch("infer"):
             opinion = self._appearance.judge_faces(observations, point)
         return Verdict(

@@ -1,7 +1,6 @@
 """`liveness check`."""
 
 import json
-import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,13 +15,11 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from liveness.checker import Checker
-from liveness.cli.common import FAILED, Flow, Json, Models, Point, ProfileOption, printable, reporting_errors
+from liveness.cli.common import COLOURS, FAILED, Flow, Json, Models, Point, ProfileOption, printable, reporting_errors
 from liveness.errors import LivenessError
 from liveness.problem import Problem
-from liveness.settings import Settings, load_settings
+from liveness.settings import Settings, load_settings, usable_cores
 from liveness.verdict import CooperativeVerdict, Verdict
-
-COLOURS = {"live": "green", "spoof": "red", "retry": "yellow"}
 
 
 def check(
@@ -48,7 +45,7 @@ def check(
     progress = Console(stderr=True)
     hidden = not progress.is_terminal or (as_json and Console().is_terminal)
     results = []
-    pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(min(8, usable_cores()))
     try:
         judged = zip(files, pool.map(judge, files), strict=True)
         for file, result in track(judged, "Checking", len(files), console=progress, transient=True, disable=hidden):

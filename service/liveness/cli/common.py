@@ -17,6 +17,7 @@ Point = Annotated[OperatingPoint | None, typer.Option(help="How readily to pass.
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 FAILED = 2
+COLOURS = {"live": "green", "spoof": "red", "retry": "yellow"}
 
 
 def printable(text: object) -> str:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import av
 import numpy as np
@@ -37,6 +38,9 @@ class ClipFrame:
     def image(self) -> Image:
         return self._convert(VideoReformatter(), max(self._stored) // max(1, min(self._stored) // WORKING_SIDE))
 
+    def full_size(self) -> Image:
+        return self._convert(VideoReformatter(), max(self._stored))
+
     def _convert(self, reformatter: VideoReformatter, long_side: int) -> Image:
         width, height = fit_within(*self._stored, long_side)
         rgb = reformatter.reformat(self._frame, width, height, "rgb24", interpolation="AREA", threads=1)
@@ -47,16 +51,28 @@ def decode_clip(data: bytes, limits: Settings) -> Iterator[ClipFrame]:
     """The clip's frames in order. A clip past a limit is refused before any is decoded."""
     check_not_empty(data, "clip")
     check_size(len(data), limits.max_clip_mb, "clip")
+    if _is_cut_matroska(data):
+        raise UnreadableMedia(DAMAGED)
     try:
         with _open(data, limits) as container:
             _check_length(container, limits)
         with _open(data, limits) as container:
-            yield from _frames(container, limits)
+            yield from upright_frames(container, limits)
     except av.FFmpegError as error:
         raise UnreadableMedia(DAMAGED) from error
 
 
-def _decoder_options(limits: Settings) -> dict[str, str]:
+def _is_cut_matroska(data: bytes) -> bool:
+    """FFmpeg reads a cut Matroska file as a short one. Its segment states its length, unless it was recorded live."""
+    start = data.find(b"\x18\x53\x80\x67", 0, 128) + 4
+    if not data.startswith(b"\x1a\x45\xdf\xa3") or not 4 <= start < len(data):
+        return False
+    width = 9 - data[start].bit_length()
+    unknown = (1 << 7 * width) - 1
+    return len(data) - start - width < int.from_bytes(data[start : start + width]) & unknown < unknown
+
+
+def _decoder_options(limits: Settings) -> dict[str, Any]:
     """Decoders round sizes up, so their own cap is loose. It stops a header that lies."""
     return {"max_pixels": str(min(int(limits.max_clip_megapixels * 2e6) + 2**16, 2**31 - 1))}
 
@@ -65,7 +81,7 @@ def _open(data: bytes, limits: Settings) -> InputContainer:
     # Playlists and concat files are demuxers too: off this list, they cannot open a path or a URL.
     options = {"format_whitelist": "mov,matroska,avi", **_decoder_options(limits)}
     try:
-        container = av.open(io.BytesIO(data), "r", options=options, metadata_errors="replace")
+        container = av.open(io.BytesIO(data), "r", options=options)
     except (av.FFmpegError, OSError, ValueError):
         raise UnsupportedMedia(f"This is not a clip, or it is cut short. Send a whole {CLIP_FORMATS} file.") from None
     if not container.streams.video or container.streams.video[0].codec_context is None:
@@ -77,7 +93,7 @@ def _open(data: bytes, limits: Settings) -> InputContainer:
 def _check_length(container: InputContainer, limits: Settings) -> None:
     """Count the packets, because recorders write false durations and frame rates in headers."""
     stream = container.streams.video[0]
-    check_pixels(stream.width, stream.height, limits.max_clip_megapixels, "clip")
+    check_pixels(stream.codec_context.width, stream.codec_context.height, limits.max_clip_megapixels, "clip")
     times: list[float] = []
     for count, packet in enumerate(p for p in container.demux(stream) if p.size):
         if packet.is_corrupt:
@@ -90,7 +106,7 @@ def _check_length(container: InputContainer, limits: Settings) -> None:
         raise LimitExceeded(f"The clip is longer than the limit of {limits.max_clip_s:g} s. Trim it.")
 
 
-def _frames(container: InputContainer, limits: Settings) -> Iterator[ClipFrame]:
+def upright_frames(container: InputContainer, limits: Settings) -> Iterator[ClipFrame]:
     stream = container.streams.video[0]
     stream.codec_context.options = _decoder_options(limits)
     stream.codec_context.thread_count = 1

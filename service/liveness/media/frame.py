@@ -31,19 +31,15 @@ class Frame(Protocol):
         """The pixels that models judge."""
         ...
 
+    def full_size(self) -> Image: ...
 
-@dataclass(frozen=True, eq=False)
-class Still:
-    image: Image
-    width: int
-    height: int
 
-    @classmethod
-    def of(cls, image: Image) -> "Still":
-        return cls(image, image.shape[1], image.shape[0])
+class ArrayFrame:
+    def __init__(self, image: Image) -> None:
+        self.image = self.preview = image
+        self.height, self.width = image.shape[:2]
 
-    @property
-    def preview(self) -> Image:
+    def full_size(self) -> Image:
         return self.image
 
 

@@ -8,8 +8,9 @@ import PIL.Image
 from PIL import ImageCms, ImageOps
 from pillow_heif import register_heif_opener
 
+from liveness.arrays import Image
 from liveness.errors import LimitExceeded, UnreadableMedia, UnsupportedMedia
-from liveness.media.frame import WORKING_SIDE, Still, check_not_empty, check_pixels, check_size
+from liveness.media.frame import WORKING_SIDE, check_not_empty, check_pixels, check_size
 from liveness.settings import Settings
 
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "BMP")
@@ -18,8 +19,35 @@ STILL_FORMATS = "JPEG, PNG, WebP, HEIC, AVIF or BMP"
 register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
-def decode_still(data: bytes, limits: Settings, *, full_size: bool = False) -> Still:
-    """The upright sRGB picture. A large JPEG is decoded at a fraction of its size unless `full_size`."""
+class Still:
+    """An image file as an upright sRGB frame. A file that cannot be judged is refused here."""
+
+    def __init__(self, data: bytes, limits: Settings) -> None:
+        self._data, self._limits = data, limits
+        image, self.width, self.height = _decode(data, limits)
+        self._image: Image | None = image
+
+    @property
+    def image(self) -> Image:
+        if self._image is None:
+            self._image = _decode(self._data, self._limits)[0]
+        return self._image
+
+    @property
+    def preview(self) -> Image:
+        return self.image
+
+    def full_size(self) -> Image:
+        reduced = self.image.shape[1] < self.width
+        return _decode(self._data, self._limits, full_size=True)[0] if reduced else self.image
+
+    def release(self) -> None:
+        """Keep only the file's bytes until the pixels are next needed."""
+        self._image = None
+
+
+def _decode(data: bytes, limits: Settings, *, full_size: bool = False) -> tuple[Image, int, int]:
+    """The pixels, and the full upright size. A large JPEG is decoded at a fraction of it unless `full_size`."""
     check_not_empty(data, "image")
     try:
         picture = PIL.Image.open(io.BytesIO(data), formats=FORMATS)
@@ -32,7 +60,7 @@ def decode_still(data: bytes, limits: Settings, *, full_size: bool = False) -> S
         ImageOps.exif_transpose(picture, in_place=True)
         if picture.size != stored:
             width, height = height, width
-        return Still(np.asarray(_in_srgb(picture)), width, height)
+        return np.asarray(_in_srgb(picture)), width, height
     except PIL.UnidentifiedImageError:
         raise UnsupportedMedia(f"This is not an image, or its header is damaged. Send {STILL_FORMATS}.") from None
     except PIL.Image.DecompressionBombError:

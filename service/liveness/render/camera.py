@@ -40,7 +40,7 @@ class Camera:
         columns, rows = self.width // COARSENESS, self.height // COARSENESS
         x = ((np.arange(columns) + 0.5) / columns - 0.5) * self.width / self.focal
         y = ((np.arange(rows) + 0.5) / rows - 0.5) * self.height / self.focal
-        rays = np.dstack([*np.meshgrid(x, y), np.ones((rows, columns))]).astype(np.float32)
+        rays: Array = np.dstack([*np.meshgrid(x, y), np.ones((rows, columns))]).astype(np.float32)
         rays[..., :2] *= 1 + self.barrel * (rays[..., :1] ** 2 + rays[..., 1:2] ** 2)
         rotation, _ = cv2.Rodrigues(np.array(pose.turn))
         rays = cv2.transform(rays, rotation.T)

@@ -8,7 +8,7 @@ import numpy as np
 from liveness.arrays import Array, Image
 from liveness.face.face import Face
 from liveness.media.encode import encode_clip
-from liveness.media.still import decode_still
+from liveness.media.still import Still
 from liveness.render.camera import Camera, Pose
 from liveness.render.relief import HeadShape, head_relief
 from liveness.settings import Settings
@@ -19,7 +19,7 @@ CAMERA = Camera(640, 480, 480)
 
 
 def portrait() -> Image:
-    return decode_still(PORTRAIT.read_bytes(), Settings()).image
+    return Still(PORTRAIT.read_bytes(), Settings()).image
 
 
 def approach_frames(relief: Array | None = None, count: int = 24) -> Iterator[Image]:

@@ -11,7 +11,7 @@ from liveness.arrays import Image
 from liveness.backends.embedded import EmbeddedBackend
 from liveness.face.detect import FaceDetector
 from liveness.face.face import Face
-from liveness_training.data.corpus import Capture, Corpus, read_image
+from liveness_training.data.corpus import Capture, Corpus, Portrait, read_image
 
 YUNET_FILE = "yunet_n_dynamic.onnx"
 SURE = 0.7
@@ -35,7 +35,8 @@ def yunet(weights: Path, input_size: int, threshold: float) -> FaceDetector:
 
 def annotate(corpus: Corpus, weights: Path, cache: Path) -> list[Annotated]:
     """Every picture outside `test` in which YuNet is sure of the main face."""
-    items = [item for item in (*corpus.stills, *corpus.portraits) if item.split != "test"]
+    everything: list[Capture | Portrait] = [*corpus.stills, *corpus.portraits]
+    items = [item for item in everything if item.split != "test"]
     known: dict[str, list[list[float]]] = json.loads(cache.read_text()) if cache.exists() else {}
     missing = [item for item in items if str(item.path) not in known]
     if missing:

@@ -101,4 +101,4 @@ def balanced_weights(groups: Iterable[object], power: float = 0.5) -> Array:
     members: Sequence[object] = list(groups)
     counts = Counter(members)
     weights = np.array([counts[member] ** -power for member in members])
-    return weights / float(weights.sum())
+    return np.asarray(weights / weights.sum())

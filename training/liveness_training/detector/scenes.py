@@ -113,8 +113,8 @@ class Scenes:
             shuffled = tiles.reshape(4, 4, rows, columns, 3).swapaxes(1, 2).reshape(4 * rows, 4 * columns, 3)
             region[: 4 * rows, : 4 * columns] = shuffled
         height, width = (np.array(image.shape[:2]) * rng.uniform(0.25, 1)).astype(int) + 1
-        y, x = rng.integers(max(1, image.shape[0] - height)), rng.integers(max(1, image.shape[1] - width))
-        return image[y : y + height, x : x + width]
+        top, left = rng.integers(max(1, image.shape[0] - height)), rng.integers(max(1, image.shape[1] - width))
+        return image[top : top + height, left : left + width]
 
 
 def _doodle(rng: Generator) -> Image:

@@ -11,7 +11,7 @@ from liveness.arrays import Image
 from liveness.checks.observe import observe
 from liveness.media.clip import decode_clip
 from liveness.media.encode import encode_clip
-from liveness.media.frame import Still
+from liveness.media.frame import ArrayFrame
 from liveness.render.camera import Camera, Pose
 from liveness.render.relief import sheet_relief
 from liveness_training.data.corpus import Capture
@@ -48,7 +48,7 @@ def _frames(checker: Checker, clip: Capture) -> list[Image]:
 
 def _flat_approach(checker: Checker, image: Image, rng: Generator) -> list[Image]:
     """A live frame zoomed and tilted as a perfect, borderless picture."""
-    seen = observe(checker.detector, Still.of(image))
+    seen = observe(checker.detector, ArrayFrame(image))
     if not seen:
         return []
     camera, relief = Camera(640, 480, rng.uniform(400, 650)), sheet_relief(image.shape, seen.face)

@@ -8,7 +8,7 @@ import numpy as np
 
 from liveness import Checker, Decision
 from liveness.checks.observe import observe
-from liveness.media.still import decode_still
+from liveness.media.still import Still
 from liveness.metrics import area_under_curve, equal_error_rate
 from liveness_training.data.corpus import Capture, read_image
 from liveness_training.measure.detector import share
@@ -23,13 +23,13 @@ def measure_passive(checker: Checker, stills: Sequence[Capture], weights: Path) 
     for index, still in enumerate(stills):
         data = still.path.read_bytes()
         verdicts.append(checker.check_frame(data))
-        seen = observe(checker.detector, decode_still(data, checker.settings))
+        seen = observe(checker.detector, Still(data, checker.settings))
         peer_scores.append(peer.score(*seen.working()) if seen else 0.0)
         factor = RESCALES[index % 2]
         rescaled = cv2.resize(read_image(still.path), None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
         changed.append(checker.check_frame(rescaled).decision != verdicts[-1].decision)
     live = np.array([still.live for still in stills])
-    for name, values in ((checker.profile, [v.score or 0.0 for v in verdicts]), ("MiniFASNet", peer_scores)):
+    for name, values in ((checker.models.profile, [v.score or 0.0 for v in verdicts]), ("MiniFASNet", peer_scores)):
         pair = np.array(values)[live], np.array(values)[~live]
         yield name, f"EER {equal_error_rate(*pair):.1%}, AUC {area_under_curve(*pair):.3f}"
     yield from decisions([verdict.decision for verdict in verdicts], stills)

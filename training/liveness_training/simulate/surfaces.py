@@ -61,7 +61,7 @@ def on_paper(image: Image, rng: Generator, side: float, scenery: Scenery) -> Ima
 
 
 def _contrast(levels: Array, amount: float) -> Array:
-    return levels + amount * (levels * levels * (3 - 2 * levels) - levels)
+    return np.asarray(levels + amount * (levels * levels * (3 - 2 * levels) - levels))
 
 
 def _soften(image: Image, rng: Generator, side: float) -> Image:

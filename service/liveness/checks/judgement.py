@@ -1,0 +1,32 @@
+"""A verdict together with the frames behind it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from liveness.checks.observe import Observation
+from liveness.media.encode import encode_jpeg
+from liveness.verdict import Verdict
+
+FACE_MARGIN = 0.2
+
+Kind_co = TypeVar("Kind_co", bound=Verdict, covariant=True)
+
+
+@dataclass(frozen=True)
+class Judgement(Generic[Kind_co]):
+    """`shown` is the frame whose box is the verdict's `face`."""
+
+    verdict: Kind_co
+    scored: Sequence[Observation] = ()
+    shown: Observation | None = None
+
+    def face_jpeg(self) -> bytes | None:
+        """The judged face, upright and at full resolution, with the margin that recognisers need."""
+        if not self.shown:
+            return None
+        box = self.shown.box
+        dx, dy = round(FACE_MARGIN * box.width), round(FACE_MARGIN * box.height)
+        rows = slice(max(0, box.y - dy), box.y + box.height + dy)
+        columns = slice(max(0, box.x - dx), box.x + box.width + dx)
+        return encode_jpeg(self.shown.frame.full_size()[rows, columns], 95)

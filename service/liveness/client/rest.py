@@ -1,0 +1,159 @@
+"""The REST client, for backends."""
+
+import ssl
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Generic, Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+
+from liveness.client.answers import Answer, read_answer
+from liveness.errors import Unavailable, error_for
+from liveness.manifest import OperatingPoint
+from liveness.sessions.schema import NewSession, SessionOptions, SessionResult
+
+Result = TypeVar("Result")
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+
+@dataclass(frozen=True)
+class _Call(Generic[Result]):
+    method: str
+    path: str
+    parse: Callable[[Any], Result]
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def result(self, response: httpx.Response) -> Result:
+        if response.is_success:
+            return self.parse(response.json() if response.content else None)
+        if response.headers.get("content-type") != "application/problem+json":
+            raise Unavailable(f"Something other than the liveness server answered, with {response.status_code}.")
+        problem = response.json()
+        raise error_for(problem["code"], problem["detail"], response.headers.get("retry-after"))
+
+
+def _upload(route: str, point: OperatingPoint | None, **files: bytes | None) -> _Call[Answer]:
+    parts = {name: data for name, data in files.items() if data is not None}
+    options = {"files": parts, "params": {"operating_point": point} if point else {}}
+    return _Call("POST", f"/v1/liveness/{route}", read_answer, options)
+
+
+def _create(options: SessionOptions) -> _Call[NewSession]:
+    return _Call("POST", "/v1/sessions", NewSession.model_validate, {"json": options.model_dump()})
+
+
+def _session(method: str, session_id: str) -> _Call[SessionResult]:
+    return _Call(method, f"/v1/sessions/{_segment(session_id)}", SessionResult.model_validate)
+
+
+def _lift(lockout_key: str) -> _Call[None]:
+    return _Call("DELETE", f"/v1/lockouts/{_segment(lockout_key)}", lambda _: None)
+
+
+def _segment(text: str) -> str:
+    return quote(text, safe="").replace(".", "%2E")
+
+
+def _connection(url: str, key: str | None, timeout_s: float, ca_file: str | None) -> dict[str, Any]:
+    return {
+        "base_url": url,
+        "headers": {"Authorization": f"Bearer {key}"} if key else {},
+        "timeout": timeout_s,
+        "verify": ssl.create_default_context(cafile=ca_file) if ca_file else True,
+    }
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except httpx.TransportError as error:
+        raise Unavailable(f"The liveness server does not answer: {error!r}") from error
+
+
+class Client:
+    """`key` is an API key, or the token of a session that allows uploads."""
+
+    def __init__(
+        self, url: str = DEFAULT_URL, key: str | None = None, *, timeout_s: float = 60, ca_file: str | None = None
+    ) -> None:
+        self._http = httpx.Client(**_connection(url, key, timeout_s, ca_file))
+
+    def check_frame(
+        self, image: bytes, point: OperatingPoint | None = None, *, next_image: bytes | None = None
+    ) -> Answer:
+        return self._send(_upload("frame", point, image=image, next_image=next_image))
+
+    def check_clip(self, video: bytes, point: OperatingPoint | None = None) -> Answer:
+        return self._send(_upload("cooperative", point, video=video))
+
+    def create_session(self, options: SessionOptions) -> NewSession:
+        return self._send(_create(options))
+
+    def read_session(self, session_id: str) -> SessionResult:
+        return self._send(_session("GET", session_id))
+
+    def finish_session(self, session_id: str) -> SessionResult:
+        """Read the result and remove it, so that a pass is spent once."""
+        return self._send(_session("DELETE", session_id))
+
+    def lift_lockout(self, lockout_key: str) -> None:
+        self._send(_lift(lockout_key))
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _send(self, call: _Call[Result]) -> Result:
+        with _reaching():
+            return call.result(self._http.request(call.method, call.path, **call.options))
+
+
+class AsyncClient:
+    """`Client`, for asyncio."""
+
+    def __init__(
+        self, url: str = DEFAULT_URL, key: str | None = None, *, timeout_s: float = 60, ca_file: str | None = None
+    ) -> None:
+        self._http = httpx.AsyncClient(**_connection(url, key, timeout_s, ca_file))
+
+    async def check_frame(
+        self, image: bytes, point: OperatingPoint | None = None, *, next_image: bytes | None = None
+    ) -> Answer:
+        return await self._send(_upload("frame", point, image=image, next_image=next_image))
+
+    async def check_clip(self, video: bytes, point: OperatingPoint | None = None) -> Answer:
+        return await self._send(_upload("cooperative", point, video=video))
+
+    async def create_session(self, options: SessionOptions) -> NewSession:
+        return await self._send(_create(options))
+
+    async def read_session(self, session_id: str) -> SessionResult:
+        return await self._send(_session("GET", session_id))
+
+    async def finish_session(self, session_id: str) -> SessionResult:
+        return await self._send(_session("DELETE", session_id))
+
+    async def lift_lockout(self, lockout_key: str) -> None:
+        await self._send(_lift(lockout_key))
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _send(self, call: _Call[Result]) -> Result:
+        with _reaching():
+            return call.result(await self._http.request(call.method, call.path, **call.options))

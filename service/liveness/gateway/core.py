@@ -1,0 +1,141 @@
+"""One worker's models, threads and sessions, and the three things that a caller can ask of them."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from liveness.checker import Checker
+from liveness.checks.judgement import Judgement
+from liveness.errors import Forbidden, Overloaded, Unavailable
+from liveness.gateway import telemetry
+from liveness.gateway.access import Access, Caller, KeyHolder
+from liveness.gateway.budget import UploadBudget
+from liveness.gateway.inbox import Inbox
+from liveness.gateway.workers import Workers
+from liveness.guidance import Guidance
+from liveness.manifest import OperatingPoint
+from liveness.sessions.evidence import gather
+from liveness.sessions.lifecycle import Sessions, Snapshot
+from liveness.sessions.schema import Arrival
+from liveness.sessions.store import MemoryStore, Store
+from liveness.settings import ServerSettings
+from liveness.verdict import Mode, Outcome, Verdict
+
+Answer = Verdict | Outcome
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Leave to be judged once. `claim` is the session's, and None for a backend's own call."""
+
+    mode: Mode
+    point: OperatingPoint | None
+    arrival: Arrival
+    claim: Snapshot | None
+
+
+class Gateway:
+    def __init__(self, settings: ServerSettings) -> None:
+        self.settings = settings
+        self.checker = Checker(settings, asyncio.get_running_loop())
+        self._store = open_store(settings)
+        self.sessions = Sessions(self._store, settings)
+        self.access = Access(settings, self._store, self.sessions)
+        self.uploads = UploadBudget(settings)
+        self._uploaded = Workers(settings.threads_per_worker, settings.queue_size)
+        # Streams have threads of their own, so that guidance never waits behind a long clip.
+        self._streamed = Workers(settings.threads_per_worker, 2 * settings.max_streams)
+        self._streams = 0
+        self.draining = False
+
+    @asynccontextmanager
+    async def attempt(
+        self, caller: Caller, mode: Mode | None, point: OperatingPoint | None, arrival: Arrival
+    ) -> AsyncIterator[Attempt]:
+        if isinstance(caller, KeyHolder):
+            yield Attempt(mode or "passive", point, arrival, None)
+            return
+        if point:
+            raise Forbidden("A session's client cannot choose the operating point. The backend sets it.")
+        claim = await self.sessions.claim(caller, mode, arrival)
+        try:
+            yield Attempt(claim.record.mode, claim.record.operating_point, arrival, claim)
+        except BaseException:
+            await asyncio.shield(self.sessions.release(claim))
+            raise
+
+    async def check(self, attempt: Attempt, media: bytes, next_image: bytes | None = None) -> Answer:
+        """Judge an uploaded still or clip."""
+        if attempt.claim and next_image is not None:
+            raise Forbidden("A session's client cannot send `next_image`.")
+
+        def judge() -> Judgement[Verdict]:
+            if attempt.mode == "cooperative":
+                return self.checker.judge_clip(media, attempt.point)
+            return self.checker.judge_frame(media, attempt.point, next_image)
+
+        return await self._conclude(attempt, self._uploaded, judge, {}, [media])
+
+    async def stream(
+        self, attempt: Attempt, frames: AsyncIterator[bytes], guide: Callable[[Guidance], Awaitable[None]]
+    ) -> Answer:
+        """Guide a capture until it can be judged, ends, or reaches its maximum length."""
+        if self.draining or self._streams >= self.settings.max_streams:
+            raise Overloaded("The server takes no more streams. Try again in a moment.")
+        inbox = Inbox(self.settings)
+        reading = asyncio.create_task(inbox.fill(frames))
+        self._streams += 1
+        try:
+            with telemetry.OPEN_STREAMS.track_inprogress():
+                capture = await self._streamed.run(self.checker.capture, attempt.mode, attempt.point)
+                while not capture.done and (frame := await inbox.next()):
+                    await guide(await self._streamed.run(capture.feed, frame.image, frame.number))
+                return await self._conclude(attempt, self._streamed, capture.judge, inbox.fingerprints.copy())
+        finally:
+            self._streams -= 1
+            reading.cancel()
+
+    async def check_ready(self) -> None:
+        if self.draining:
+            raise Unavailable("The server is shutting down.")
+        await self._store.get("ready")
+        await asyncio.to_thread(self.checker.models.check_ready)
+
+    async def drain(self) -> None:
+        """Take no new stream, and wait for the open ones."""
+        self.draining = True
+        for _ in range(round(10 * self.settings.drain_s)):
+            if not self._streams:
+                break
+            await asyncio.sleep(0.1)
+
+    async def close(self) -> None:
+        self._uploaded.close()
+        self._streamed.close()
+        await self._store.close()
+
+    async def _conclude(
+        self,
+        attempt: Attempt,
+        workers: Workers,
+        judge: Callable[[], Judgement[Verdict]],
+        sent: Mapping[int, str],
+        files: Iterable[bytes] = (),
+    ) -> Answer:
+        answer: Answer
+        if attempt.claim:
+            evidence = await workers.run(lambda: gather(judge(), sent, files))
+            answer = await self.sessions.settle(attempt.claim, evidence, attempt.arrival)
+        else:
+            answer = await workers.run(lambda: judge().verdict)
+        telemetry.note_decision(attempt.mode, answer.decision)
+        return answer
+
+
+def open_store(settings: ServerSettings) -> Store:
+    if not settings.redis_url:
+        return MemoryStore()
+    from liveness.sessions.redis_store import RedisStore
+
+    return RedisStore(settings.redis_url.get_secret_value())

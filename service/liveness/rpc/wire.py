@@ -1,0 +1,32 @@
+"""How errors cross gRPC, in both directions."""
+
+import grpc
+
+from liveness.errors import LivenessError, error_for
+
+CODE_TRAILER = "liveness-code"
+RETRY_TRAILER = "retry-after"
+
+STATUS_CODES = {
+    400: grpc.StatusCode.INVALID_ARGUMENT,
+    401: grpc.StatusCode.UNAUTHENTICATED,
+    403: grpc.StatusCode.PERMISSION_DENIED,
+    404: grpc.StatusCode.NOT_FOUND,
+    408: grpc.StatusCode.DEADLINE_EXCEEDED,
+    409: grpc.StatusCode.FAILED_PRECONDITION,
+    413: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    415: grpc.StatusCode.INVALID_ARGUMENT,
+    422: grpc.StatusCode.INVALID_ARGUMENT,
+    429: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    500: grpc.StatusCode.INTERNAL,
+    503: grpc.StatusCode.UNAVAILABLE,
+}
+
+
+def error_of(failed: grpc.RpcError | grpc.aio.AioRpcError) -> LivenessError:
+    """A failure without the trailer came from gRPC itself."""
+    trailers = {key: str(value) for key, value in failed.trailing_metadata() or ()}  # type: ignore[misc]
+    if CODE_TRAILER in trailers:
+        return error_for(trailers[CODE_TRAILER], failed.details() or "", trailers.get(RETRY_TRAILER))
+    code = "limit_exceeded" if failed.code() == grpc.StatusCode.RESOURCE_EXHAUSTED else "unavailable"
+    return error_for(code, f"The gRPC call failed with {failed.code().name}: {failed.details()}")

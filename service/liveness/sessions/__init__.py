@@ -1,0 +1,1 @@
+"""Single-use sessions, and the store that keeps them."""

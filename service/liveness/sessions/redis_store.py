@@ -1,0 +1,78 @@
+"""The store that workers and replicas share."""
+
+import logging
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.exceptions import RedisError
+
+from liveness.errors import ConfigurationError, Unavailable
+
+log = logging.getLogger(__name__)
+
+PREFIX = "liveness:"
+TIMEOUT_S = 2
+
+SWAP = """
+if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
+redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])
+return 1
+"""
+COUNT = """
+local total = redis.call('INCR', KEYS[1])
+redis.call('PEXPIRE', KEYS[1], ARGV[1])
+return total
+"""
+MARK = """
+local before = redis.call('MGET', unpack(KEYS))
+for _, key in ipairs(KEYS) do redis.call('SET', key, ARGV[1], 'PX', ARGV[2], 'NX') end
+return before
+"""
+
+
+class RedisStore:
+    """A failed step is not retried, because it may have been applied. The next one reconnects."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            pool = BlockingConnectionPool.from_url(
+                url, max_connections=32, timeout=TIMEOUT_S, socket_timeout=TIMEOUT_S, socket_connect_timeout=TIMEOUT_S
+            )
+        except ValueError:
+            raise ConfigurationError(
+                "LIVENESS_REDIS_URL is not valid. Write redis://:PASSWORD@HOST:6379/0, with the password URL-encoded."
+            ) from None
+        self._redis = Redis.from_pool(pool)
+
+    async def get(self, key: str) -> bytes | None:
+        value: bytes | None = await self._send("GET", PREFIX + key)
+        return value
+
+    async def swap(self, key: str, old: bytes | None, new: bytes, ttl_s: float) -> bool:
+        return bool(await self._script(SWAP, [key], ttl_s, old or b"", new))
+
+    async def take(self, key: str) -> bytes | None:
+        value: bytes | None = await self._send("GETDEL", PREFIX + key)
+        return value
+
+    async def count(self, key: str, ttl_s: float) -> int:
+        return int(await self._script(COUNT, [key], ttl_s))
+
+    async def mark(self, keys: Sequence[str], value: bytes, ttl_s: float) -> list[bytes | None]:
+        return [held or None for held in await self._script(MARK, keys, ttl_s, value)]
+
+    async def close(self) -> None:
+        await self._redis.aclose()
+
+    async def _script(self, script: str, keys: Sequence[str], ttl_s: float, *values: bytes) -> Any:
+        names = [PREFIX + key for key in keys]
+        return await self._send("EVAL", script, len(names), *names, *values, max(1, math.ceil(1000 * ttl_s)))
+
+    async def _send(self, *command: object) -> Any:
+        try:
+            return await self._redis.execute_command(*command)  # type: ignore[no-untyped-call]
+        except (RedisError, OSError) as error:
+            log.warning("Redis failed", extra={"cause": type(error).__name__})
+            raise Unavailable("The session store does not answer, so nothing passes. Try again in a moment.") from None
