@@ -1,10 +1,11 @@
 """A model folder and the manifest that describes it."""
 
 import hashlib
+import shutil
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveFloat, PositiveInt, ValidationError
 
 from liveness.errors import ConfigurationError
 from liveness.problem import describe_faults
@@ -26,11 +27,14 @@ class _Strict(BaseModel):
 class Thresholds(_Strict):
     """Scores needed to pass, valid for one model file and one flow engine.
 
-    Below `clear_spoof`, a capture is a spoof even if its quality is poor.
+    Below `clear_spoof`, a capture is a spoof even if its quality is poor. A score is the sigmoid of
+    `slope` times the model's logit, plus `offset`.
     """
 
     sha256: str
     flow: FlowName | None = None
+    slope: PositiveFloat = 1.0
+    offset: FiniteFloat = 0.0
     clear_spoof: Probability
     convenient: Probability
     balanced: Probability
@@ -107,6 +111,19 @@ class ModelFolder:
 
     def has_thresholds(self, name: str, flow: FlowName) -> bool:
         return any(thresholds.flow == flow for thresholds in self.entry(name).thresholds)
+
+    def copied_to(self, path: Path) -> "ModelFolder":
+        """A complete folder at `path`, which no upgrade can change. The shipped folder itself is never written to."""
+        if path.resolve() == self.path.resolve() != shipped_folder().resolve():
+            return ModelFolder(path)
+        if (path / MANIFEST_FILE).exists():
+            raise ConfigurationError(
+                f"{path} already holds models. Choose another --out, or change it in place with --models."
+            )
+        path.mkdir(parents=True, exist_ok=True)
+        for file in (*(entry.file for entry in self.manifest.models.values()), MANIFEST_FILE):
+            shutil.copyfile(self.path / file, path / file)
+        return ModelFolder(path)
 
     def save(self) -> None:
         text = self.manifest.model_dump_json(indent=2, exclude_unset=True)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 MOBILENET_SMALL = "mobilenetv3_small_100.lamb_in1k"
 MOBILENET_LARGE = "mobilenetv3_large_100.ra_in1k"
+RESNET18 = "resnet18.a1_in1k"
 DINOV2_SMALL = "vit_small_patch14_dinov2.lvd142m"
 
 

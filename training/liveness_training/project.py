@@ -16,7 +16,10 @@ from liveness_training.simulate.subjects import Subjects
 
 @dataclass(frozen=True)
 class Project:
-    """`hold_out` names the sources that set thresholds instead of training. None means the `dev` split."""
+    """`hold_out` names the sources that set thresholds instead of training. None means the `dev` split.
+
+    A fold of a cross-validation has a name, and sources that it leaves out of everything.
+    """
 
     data: Path
     weights: Path
@@ -25,6 +28,20 @@ class Project:
     hold_out: tuple[str, ...] | None = None
     seed: int = 0
     pretrained: bool = True
+    fold: str = ""
+    leave_out: tuple[str, ...] = ()
+
+    def run(self, model: str) -> Path:
+        """Where a model's checkpoints go. Caches are shared by all folds."""
+        (path := self.work / self.fold / model).mkdir(parents=True, exist_ok=True)
+        return path
+
+    @cached_property
+    def held_sources(self) -> tuple[str, ...]:
+        splits = {item.source: item.split for item in (*self.corpus.stills, *self.corpus.clips)}
+        if unknown := [source for source in self.hold_out or () if splits.get(source, "test") == "test"]:
+            raise ValueError(f"The corpus has no source named {unknown[0]} outside `test`.")
+        return self.hold_out or tuple(source for source, split in splits.items() if split == "dev")
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -44,8 +61,6 @@ class Project:
 
     def split(self, samples: Mapping[str, Array]) -> tuple[dict[str, Array], dict[str, Array]]:
         """The samples to train on, and those held out."""
-        sources = self.hold_out or [still.source for still in self.corpus.stills if still.split == "dev"]
-        held = np.isin(samples["source"], sources)
-        return {name: column[~held] for name, column in samples.items()}, {
-            name: column[held] for name, column in samples.items()
-        }
+        used, held = ~np.isin(samples["source"], self.leave_out), np.isin(samples["source"], self.held_sources)
+        trained, kept = ({name: column[used & rows] for name, column in samples.items()} for rows in (~held, held))
+        return trained, kept

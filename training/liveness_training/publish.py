@@ -12,15 +12,12 @@ from liveness.manifest import (
     ModelFolder,
     Thresholds,
     file_sha256,
-    shipped_folder,
 )
 
 
 def open_output(path: Path) -> ModelFolder:
-    """A new folder starts as a copy of the shipped one, so it is complete and no upgrade can change it."""
-    if not (path / MANIFEST_FILE).exists():
-        shutil.copytree(shipped_folder(), path, ignore=shutil.ignore_patterns("*.md"), dirs_exist_ok=True)
-    return ModelFolder(path)
+    """A new folder starts as a copy of the shipped one."""
+    return ModelFolder(path) if (path / MANIFEST_FILE).exists() else ModelFolder().copied_to(path)
 
 
 def publish(

@@ -1,8 +1,10 @@
 """RAFT as an ONNX flow engine."""
 
 from pathlib import Path
+from pickle import UnpicklingError
 
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torchvision.models import optical_flow
@@ -26,13 +28,22 @@ class Raft(nn.Module):
         return flow.permute(0, 2, 3, 1)
 
 
-def export_raft(weights: Path | None, path: Path, *, large: bool = False) -> float:
-    """Without a file, torchvision downloads its own weights. Returns the largest difference from PyTorch."""
+def load_raft(weights: Path | None, *, large: bool = False) -> Raft:
+    """Without a file, torchvision downloads its own weights."""
     build = optical_flow.raft_large if large else optical_flow.raft_small
     net = build(weights=None if weights else "DEFAULT")
     if weights:
-        net.load_state_dict(load_file(weights) if weights.suffix == ".safetensors" else torch.load(weights, "cpu"))
+        try:
+            net.load_state_dict(load_file(weights) if weights.suffix == ".safetensors" else torch.load(weights, "cpu"))
+        except (RuntimeError, UnpicklingError, SafetensorError):
+            raise ValueError(f"{weights} does not hold torchvision's `{build.__name__}` weights.") from None
+    return Raft(net).eval()
+
+
+def export_raft(weights: Path | None, path: Path, *, large: bool = False) -> float:
+    """Returns the largest difference from PyTorch."""
+    raft = load_raft(weights, large=large)
     torch.manual_seed(0)
     texture = torch.randint(256, (2, CROP_SIZE // 4, CROP_SIZE // 4, 3), dtype=torch.uint8)
     first = texture.repeat_interleave(4, 1).repeat_interleave(4, 2)
-    return export_onnx(Raft(net).eval(), {"first": first, "second": first.roll(3, 2)}, ["flow"], path)
+    return export_onnx(raft, {"first": first, "second": first.roll(3, 2)}, ["flow"], path)

@@ -1,16 +1,19 @@
 """From a corpus to a published model, one function a model. Each resumes from the work folder."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import torch
 from rich import print
+from torch import nn
 
 from liveness.arrays import Array
 from liveness.backends.embedded import EmbeddedBackend
 from liveness.face.detect import FaceDetector, resize
 from liveness.flow import parallax
-from liveness.flow.engines import build_flow_engine
+from liveness.flow.colour import colour_wheel
+from liveness.flow.engines import FlowEngine, build_flow_engine
 from liveness.manifest import FlowName
 from liveness.metrics import area_under_curve, equal_error_rate
 from liveness_training.cooperative.samples import ParallaxSamples
@@ -21,6 +24,8 @@ from liveness_training.export import check_parity, export_onnx, halve_weights
 from liveness_training.loop import Schedule
 from liveness_training.passive import dino, student
 from liveness_training.passive.bank import CROP_SCALE, fill_bank
+from liveness_training.passive.flow_teacher import PairSamples, train_flow_teacher
+from liveness_training.passive.networks import Encoder, Fused
 from liveness_training.passive.teacher import ensemble_logits, fit_probe
 from liveness_training.peers import MiniFasNet
 from liveness_training.project import Project
@@ -32,10 +37,13 @@ from liveness_training.thresholds import GEOMETRY_APCER, PASSIVE_APCER, operatin
 RAFT_FILE = "raft_small.safetensors"
 FP16_TOLERANCE = 0.1
 BANK_COLUMNS = ("features", "minifasnet", "live", "kind", "source")
+FLOW_COLUMNS = ("live", "kind", "source", "flow")
+
+Columns = Mapping[str, Array]
 
 
 def make_detector(project: Project, steps: int) -> None:
-    run = project.work / "detector"
+    run = project.run("detector")
     scenes = Scenes(project.pictures, project.corpus.backgrounds(held_out=False))
     schedule = Schedule(steps, 32, 2e-3, seed=project.seed)
     model = detection.train_detector(scenes, schedule, run, pretrained=project.pretrained)
@@ -60,15 +68,14 @@ def make_bank(project: Project, samples: int) -> None:
 def make_student(project: Project, samples: int, steps: int) -> None:
     make_bank(project, samples)
     bank, held = project.split(read_shards(project.work / "bank", "image", *BANK_COLUMNS))
-    run, size = project.work / "student", student.INPUT_SIZE
-    schedule = Schedule(steps, 32, 1e-3, seed=project.seed)
-    model = student.train_student(bank, schedule, run, pretrained=project.pretrained)
-    images = np.stack([resize(image, size, size) for image in held["image"]])
-    graph, example = run / "student.onnx", {"image": torch.from_numpy(images[:8])}
-    _report_parity(export_onnx(model, example, ["logit"], graph))
-    halve_weights(graph)
-    _report_parity(check_parity(model, example, graph, FP16_TOLERANCE), "with FP16 weights")
-    _publish_passive(project, "student", graph, size, _logits(graph, "image", images), held)
+    run, size = project.run("student"), student.INPUT_SIZE
+    model = student.train_student(
+        bank, Schedule(steps, 32, 1e-3, seed=project.seed), run, pretrained=project.pretrained
+    )
+    torch.save(model.state_dict(), run / "weights.pt")
+    inputs = {"image": np.stack([resize(image, size, size) for image in held["image"]])}
+    graph = _export(model, inputs, run / "student.onnx", halve=True)
+    _publish(project, "student", graph, _logits(graph, inputs), held, PASSIVE_APCER, (size, CROP_SCALE))
 
 
 def make_accurate(project: Project, samples: int) -> None:
@@ -76,73 +83,104 @@ def make_accurate(project: Project, samples: int) -> None:
     bank, held = project.split(read_shards(project.work / "bank", *BANK_COLUMNS))
     taught = (1 + np.tanh(ensemble_logits(bank) / 2)) / 2
     probe = fit_probe(bank["features"], (taught + bank["live"]) / 2)
-    graph = project.work / "accurate.onnx"
-    dino.export_probe(project.work / "dino.onnx", probe, graph)
-    _publish_passive(project, "accurate", graph, dino.INPUT_SIZE, probe(held["features"]), held)
+    dino.export_probe(project.work / "dino.onnx", probe, graph := project.run("accurate") / "accurate.onnx")
+    _publish(project, "accurate", graph, probe(held["features"]), held, PASSIVE_APCER, (dino.INPUT_SIZE, CROP_SCALE))
+
+
+def make_teacher_flow(project: Project, samples: int, steps: int) -> None:
+    weights, start = project.run("student") / "weights.pt", Fused([Encoder(pretrained=False)])
+    if not weights.exists():
+        raise ValueError(
+            "The flow teacher starts from the student. Run `liveness-train student` with this --work first."
+        )
+    start.load_state_dict(torch.load(weights))
+    captures = (*project.corpus.stills, *project.corpus.clips)
+    items = [item for item in captures if item.split != "test" and (item.is_clip or item.next_path)]
+    fill_shards(project.work / "pairs", samples, project.seed, PairSamples(items, *_detector_and_engines(project)))
+    trained, held = project.split(read_shards(project.work / "pairs", "image", "field", *FLOW_COLUMNS))
+    run, schedule = project.run("teacher_flow"), Schedule(steps, 32, 3e-4, seed=project.seed)
+    model = train_flow_teacher(trained, start, schedule, run, pretrained=project.pretrained)
+    inputs = {"image": held["image"], "flow": np.array([colour_wheel(f.astype(np.float32)) for f in held["field"]])}
+    graph = _export(model, inputs, run / "teacher_flow.onnx", halve=True)
+    _report_held_out("student", _logits(weights.with_name("student.onnx"), {"image": held["image"]}), held)
+    _publish(
+        project, "teacher_flow", graph, _logits(graph, inputs), held, PASSIVE_APCER, (student.INPUT_SIZE, CROP_SCALE)
+    )
 
 
 def make_cooperative(project: Project, samples: int, steps: int) -> None:
-    folder, raft = open_output(project.out), project.work / "raft.onnx"
-    files = {"detector": folder.verified_file("detector")}
-    flows: list[FlowName] = ["dis"]
-    if (project.weights / RAFT_FILE).exists():
-        export_raft(project.weights / RAFT_FILE, raft)
-        files["raft"] = raft
-        flows.append("raft")
-    backend, entry = EmbeddedBackend(files), folder.entry("detector")
-    maker = ParallaxSamples(
-        project.subjects,
-        project.scenery,
-        [clip for clip in project.corpus.clips if clip.approach and clip.split != "test"],
-        FaceDetector(backend, entry.input_size, entry.min_confidence),
-        {flow: build_flow_engine(flow, backend) for flow in flows},
-    )
+    clips = [clip for clip in project.corpus.clips if clip.approach and clip.split != "test"]
+    maker = ParallaxSamples(project.subjects, project.scenery, clips, *_detector_and_engines(project))
     fill_shards(project.work / "approaches", samples, project.seed, maker)
-    trained, held = project.split(
-        read_shards(project.work / "approaches", "residual", "live", "kind", "source", "flow")
-    )
-    run = project.work / "cooperative"
+    trained, held = project.split(read_shards(project.work / "approaches", "residual", *FLOW_COLUMNS))
+    run, inputs = project.run("cooperative"), {"residual": held["residual"].astype(np.float32)}
     model = train_geometry(trained, Schedule(steps, 64, 3e-3, weight_decay=0.1, seed=project.seed), run)
-    graph, residuals = run / "cooperative.onnx", held["residual"].astype(np.float32)
-    _report_parity(export_onnx(model, {"residual": torch.from_numpy(residuals[:8])}, ["logit"], graph))
-    logits, thresholds = _logits(graph, "residual", residuals), []
-    for flow in flows:
-        rows = held["flow"] == flow
-        _report_held_out(f"cooperative with {flow}", logits[rows], held["live"][rows], held["kind"][rows])
-        thresholds.append((flow, operating_points(logits[rows], held["live"][rows], GEOMETRY_APCER)))
-    publish(
-        project.out,
-        "cooperative",
-        graph,
-        thresholds,
-        input_size=parallax.CROP_SIZE,
-        crop_scale=parallax.CROP_SCALE,
-    )
+    graph, crop = _export(model, inputs, run / "cooperative.onnx"), (parallax.CROP_SIZE, parallax.CROP_SCALE)
+    _publish(project, "cooperative", graph, _logits(graph, inputs), held, GEOMETRY_APCER, crop)
 
 
 def make_raft(weights: Path | None, work: Path, out: Path, *, large: bool) -> None:
-    _report_parity(export_raft(weights, work / "raft.onnx", large=large))
-    publish(out, "raft", work / "raft.onnx", input_size=parallax.CROP_SIZE)
+    _report_parity(export_raft(weights, graph := work / "raft" / "raft.onnx", large=large))
+    publish(out, "raft", graph, input_size=parallax.CROP_SIZE)
 
 
-def _publish_passive(
-    project: Project, name: str, graph: Path, size: int, logits: Array, held: dict[str, Array]
+def _detector_and_engines(project: Project) -> tuple[FaceDetector, dict[FlowName, FlowEngine]]:
+    """RAFT is among the engines where its weights are among the teachers'."""
+    folder, raft = open_output(project.out), project.work / "raft.onnx"
+    if (project.weights / RAFT_FILE).exists() and not raft.exists():
+        export_raft(project.weights / RAFT_FILE, raft)
+    backend, entry = (
+        EmbeddedBackend({"detector": folder.verified_file("detector"), "raft": raft}),
+        folder.entry("detector"),
+    )
+    flows: list[FlowName] = ["dis", "raft"] if raft.exists() else ["dis"]
+    detector = FaceDetector(backend, entry.input_size, entry.min_confidence)
+    return detector, {flow: build_flow_engine(flow, backend) for flow in flows}
+
+
+def _export(model: nn.Module, inputs: Columns, graph: Path, *, halve: bool = False) -> Path:
+    example = {name: torch.from_numpy(column[:8]) for name, column in inputs.items()}
+    _report_parity(export_onnx(model, example, ["logit"], graph))
+    if halve:
+        halve_weights(graph)
+        _report_parity(check_parity(model, example, graph, FP16_TOLERANCE), "with FP16 weights")
+    return graph
+
+
+def _publish(
+    project: Project,
+    name: str,
+    graph: Path,
+    logits: Array,
+    held: Columns,
+    apcer: Mapping[str, float],
+    crop: tuple[int, float],
 ) -> None:
-    _report_held_out(name, logits, held["live"], held["kind"])
-    points = operating_points(logits, held["live"], PASSIVE_APCER)
-    publish(project.out, name, graph, [(None, points)], input_size=size, crop_scale=CROP_SCALE)
+    """With thresholds from the held-out samples, for each flow engine among them."""
+    thresholds = []
+    for flow in np.unique(held["flow"]).tolist() if "flow" in held else [None]:
+        rows = held["flow"] == flow if flow else slice(None)
+        own = {column: held[column][rows] for column in ("live", "kind")}
+        _report_held_out(f"{name} with {flow}" if flow else name, logits[rows], own)
+        thresholds.append((flow, operating_points(logits[rows], own["live"], apcer)))
+    publish(project.out, name, graph, thresholds, input_size=crop[0], crop_scale=crop[1])
 
 
-def _logits(graph: Path, name: str, inputs: Array) -> Array:
+def _logits(graph: Path, inputs: Columns) -> Array:
     backend = EmbeddedBackend({"model": graph})
-    return np.array([backend.run("model", {name: row[None]})["logit"].item() for row in inputs])
+    rows = (
+        dict(zip(inputs, row, strict=True))
+        for row in zip(*(column[:, None] for column in inputs.values()), strict=True)
+    )
+    return np.array([backend.run("model", row)["logit"].item() for row in rows])
 
 
 def _report_parity(gap: float, note: str = "") -> None:
     print(f"Largest difference from PyTorch: {gap:.1e} {note}")
 
 
-def _report_held_out(name: str, logits: Array, live: Array, kinds: Array) -> None:
+def _report_held_out(name: str, logits: Array, held: Columns) -> None:
+    live, kinds = held["live"], held["kind"]
     for kind in np.unique(kinds[~live]) if live.any() else ():
         pair = logits[live], logits[~live & (kinds == kind)]
         rates = f"AUC {area_under_curve(*pair):.3f}, EER {equal_error_rate(*pair):.1%}"

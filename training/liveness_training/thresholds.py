@@ -1,8 +1,9 @@
-"""Operating points, from the scores of sources that a model did not train on."""
+"""Calibrated scores and operating points, from the scores of sources that a model did not train on."""
 
 from collections.abc import Mapping
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from liveness.arrays import Array
 from liveness.metrics import threshold_for
@@ -20,7 +21,10 @@ def operating_points(logits: Array, live: Array, apcer: Mapping[str, float]) -> 
         raise ValueError(
             "Thresholds need held-out samples of both labels. Hold out more sources, or make more samples."
         )
-    scores = (1 + np.tanh(logits.astype(np.float64) / 2)) / 2
+    fitted = LogisticRegression(class_weight="balanced").fit(logits[:, None], live)
+    slope, offset = round(max(float(fitted.coef_[0, 0]), 0.05), 4), round(float(fitted.intercept_[0]), 4)
+    scores = (1 + np.tanh((slope * logits.astype(np.float64) + offset) / 2)) / 2
     points = {name: threshold_for(scores[~live], share) for name, share in apcer.items()}
     points["clear_spoof"] = min(float(np.quantile(scores[live], CLEAR_SPOOF_BPCER)), *points.values())
-    return {name: min(max(round(value, 4), 1e-4), 1 - 1e-4) for name, value in points.items()}
+    levels = {name: min(max(round(value, 4), 1e-4), 1 - 1e-4) for name, value in points.items()}
+    return {"slope": slope, "offset": offset, **levels}

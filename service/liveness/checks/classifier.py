@@ -40,7 +40,7 @@ class Classifier:
         if not all(map(math.isfinite, logits)):
             raise Unavailable(f"The `{self.id.name}` model gave no usable score.")
         logit = min(statistics.fmean(logits), statistics.median(logits))
-        score = (1 + math.tanh(logit / 2)) / 2
+        score = (1 + math.tanh((self.thresholds.slope * logit + self.thresholds.offset) / 2)) / 2
         part = Part(score=score, threshold=self.thresholds.at(point), model=self.id)
         return Opinion(part, score < self.thresholds.clear_spoof)
 

@@ -8,12 +8,15 @@ import typer
 from liveness.cli.benchmark import benchmark
 from liveness.cli.check import check
 from liveness.cli.common import Flow, Models, Point, ProfileOption, reporting_errors
+from liveness.cli.evaluate import calibrate, evaluate
 from liveness.cli.stream import stream
 from liveness.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(check)
 app.command()(stream)
+app.command()(evaluate)
+app.command()(calibrate)
 app.command()(benchmark)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from liveness.checks.observe import Observation, observe
+from liveness.evaluation.labels import Labelled
 from liveness.face.detect import FaceDetector
 from liveness.flow.engines import FlowEngine
 from liveness.flow.parallax import FACE_CELLS, MIN_MATCH, aligned_crops, measure_parallax
@@ -13,7 +14,6 @@ from liveness.manifest import FlowName
 from liveness.media.clip import decode_clip
 from liveness.media.encode import encode_clip
 from liveness.settings import Settings
-from liveness_training.data.corpus import Capture
 from liveness_training.shards import Sample
 from liveness_training.simulate.approach import HEAD, KINDS, render_approach
 from liveness_training.simulate.scenery import Scenery
@@ -38,7 +38,7 @@ class ParallaxSamples:
         self,
         subjects: Subjects,
         scenery: Scenery,
-        clips: Sequence[Capture],
+        clips: Sequence[Labelled],
         detector: FaceDetector,
         engines: Mapping[FlowName, FlowEngine],
     ) -> None:

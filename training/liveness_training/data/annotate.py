@@ -9,9 +9,10 @@ from rich.progress import track
 
 from liveness.arrays import Image
 from liveness.backends.embedded import EmbeddedBackend
+from liveness.evaluation.labels import Labelled
 from liveness.face.detect import FaceDetector
 from liveness.face.face import Face
-from liveness_training.data.corpus import Capture, Corpus, Portrait, read_image
+from liveness_training.data.corpus import Corpus, Portrait, read_image
 
 YUNET_FILE = "yunet_n_dynamic.onnx"
 SURE = 0.7
@@ -26,7 +27,7 @@ class Annotated:
     source: str
     split: str
     faces: list[Face]
-    capture: Capture | None
+    capture: Labelled | None
 
 
 def yunet(weights: Path, input_size: int, threshold: float) -> FaceDetector:
@@ -35,7 +36,7 @@ def yunet(weights: Path, input_size: int, threshold: float) -> FaceDetector:
 
 def annotate(corpus: Corpus, weights: Path, cache: Path) -> list[Annotated]:
     """Every picture outside `test` in which YuNet is sure of the main face."""
-    everything: list[Capture | Portrait] = [*corpus.stills, *corpus.portraits]
+    everything: list[Labelled | Portrait] = [*corpus.stills, *corpus.portraits]
     items = [item for item in everything if item.split != "test"]
     known: dict[str, list[list[float]]] = json.loads(cache.read_text()) if cache.exists() else {}
     missing = [item for item in items if str(item.path) not in known]
@@ -48,7 +49,7 @@ def annotate(corpus: Corpus, weights: Path, cache: Path) -> list[Annotated]:
     annotated = []
     for item in items:
         faces = [Face(r[0], r[1], r[2], r[3], np.reshape(r[5:], (5, 2)), r[4]) for r in known[str(item.path)]]
-        capture = item if isinstance(item, Capture) else None
+        capture = item if isinstance(item, Labelled) else None
         if capture and capture.box:
             x, y, width, height = capture.box
             faces.sort(key=lambda face: float(np.hypot(*(face.centre - (x + width / 2, y + height / 2)))))

@@ -1,6 +1,5 @@
 """A corpus folder: tables of stills, clips, portraits and backgrounds. See docs/training.md."""
 
-import csv
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,22 +10,8 @@ import cv2
 import numpy as np
 
 from liveness.arrays import Array, Image
-
-LABELS = {"live": True, "attack": False}
-
-
-@dataclass(frozen=True)
-class Capture:
-    """A still or a clip from a real camera. `box` is the labelled face: x, y, width, height."""
-
-    path: Path
-    live: bool
-    attack_kind: str
-    source: str
-    split: str
-    full_frame: bool = True
-    box: tuple[float, ...] | None = None
-    approach: bool = False
+from liveness.evaluation.labels import Labelled, read_labels
+from liveness.evaluation.table import read_table
 
 
 @dataclass(frozen=True)
@@ -44,49 +29,22 @@ class Corpus:
         self.root = root
 
     @cached_property
-    def stills(self) -> list[Capture]:
-        return self._captures("stills.csv")
+    def stills(self) -> list[Labelled]:
+        return read_labels(self.root / "stills.csv")
 
     @cached_property
-    def clips(self) -> list[Capture]:
-        return self._captures("clips.csv")
+    def clips(self) -> list[Labelled]:
+        return read_labels(self.root / "clips.csv")
 
     @cached_property
     def portraits(self) -> list[Portrait]:
-        rows = self._rows("faces.csv", ["path", "source", "split"])
-        return [Portrait(self.root / r["path"], r["source"], r["split"], r.get("group", "")) for r in rows]
+        rows = read_table(self.root / "faces.csv", ["path", "source", "split"])
+        return [Portrait(row.path("path"), row["source"], row["split"].lower(), row["group"]) for row in rows]
 
     def backgrounds(self, *, held_out: bool) -> list[Path]:
         """Pictures without faces. Every third is held out of all training."""
-        paths = sorted(self.root / row["path"] for row in self._rows("backgrounds.csv", ["path"]))
+        paths = sorted(row.path("path") for row in read_table(self.root / "backgrounds.csv", ["path"]))
         return [path for index, path in enumerate(paths) if (index % 3 == 2) == held_out]
-
-    def _captures(self, table: str) -> list[Capture]:
-        captures = []
-        for row in self._rows(table, ["path", "label", "source", "split"]):
-            if row["label"] not in LABELS:
-                raise ValueError(f"{table}: {row['path']} has label {row['label']!r}; expected live or attack")
-            captures.append(
-                Capture(
-                    self.root / row["path"],
-                    LABELS[row["label"]],
-                    row.get("attack_kind", ""),
-                    row["source"],
-                    row["split"],
-                    full_frame=row.get("full_frame") != "0",
-                    box=tuple(float(row[f"face_{key}"]) for key in "xywh") if row.get("face_x") else None,
-                    approach=row.get("motion") == "approach",
-                )
-            )
-        return captures
-
-    def _rows(self, table: str, required: list[str]) -> list[dict[str, str]]:
-        with (self.root / table).open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.DictReader(file, restval="")
-            found = reader.fieldnames or []
-            if not set(required) <= set(found):
-                raise ValueError(f"{table} needs the comma-separated columns {required}; found {found}")
-            return [row for row in reader if any(row.values())]
 
 
 def read_image(path: Path) -> Image:

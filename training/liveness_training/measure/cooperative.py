@@ -9,19 +9,19 @@ from numpy.random import Generator
 from liveness import Checker, Decision
 from liveness.arrays import Image
 from liveness.checks.observe import observe
+from liveness.evaluation.labels import Labelled
 from liveness.media.clip import decode_clip
 from liveness.media.encode import encode_clip
 from liveness.media.frame import ArrayFrame
 from liveness.render.camera import Camera, Pose
 from liveness.render.relief import sheet_relief
-from liveness_training.data.corpus import Capture
 from liveness_training.measure.detector import share
 from liveness_training.measure.passive import decisions
 
 FLAT_TRIES = 4
 
 
-def measure_cooperative(checker: Checker, clips: Sequence[Capture], seed: int) -> Iterator[tuple[str, str]]:
+def measure_cooperative(checker: Checker, clips: Sequence[Labelled], seed: int) -> Iterator[tuple[str, str]]:
     yield from decisions([checker.check_clip(clip.path.read_bytes()).decision for clip in clips], clips)
 
     def passes(frames: Sequence[Image]) -> bool:
@@ -41,7 +41,7 @@ def measure_cooperative(checker: Checker, clips: Sequence[Capture], seed: int) -
     yield "Splices of two sources that pass", share(spliced)
 
 
-def _frames(checker: Checker, clip: Capture) -> list[Image]:
+def _frames(checker: Checker, clip: Labelled) -> list[Image]:
     frames = decode_clip(clip.path.read_bytes(), checker.settings)
     return [frame.image[: len(frame.image) // 2 * 2, : frame.image.shape[1] // 2 * 2] for frame in frames]
 

@@ -8,23 +8,22 @@ import numpy as np
 
 from liveness import Checker, Decision
 from liveness.checks.observe import observe
+from liveness.evaluation.labels import Labelled
 from liveness.media.still import Still
 from liveness.metrics import area_under_curve, equal_error_rate
-from liveness_training.data.corpus import Capture, read_image
+from liveness_training.data.corpus import read_image
 from liveness_training.measure.detector import share
 from liveness_training.peers import MiniFasNet
 
 RESCALES = (0.7, 1.4)
 
 
-def measure_passive(checker: Checker, stills: Sequence[Capture], weights: Path) -> Iterator[tuple[str, str]]:
+def measure_passive(checker: Checker, stills: Sequence[Labelled], weights: Path) -> Iterator[tuple[str, str]]:
     """A frame with no face scores 0."""
     peer, verdicts, peer_scores, changed = MiniFasNet(weights), [], [], []
     for index, still in enumerate(stills):
-        data = still.path.read_bytes()
-        verdicts.append(checker.check_frame(data))
-        seen = observe(checker.detector, Still(data, checker.settings))
-        peer_scores.append(peer.score(*seen.working()) if seen else 0.0)
+        verdicts.append(checker.check_file(still.path))
+        peer_scores.append(peer_score(checker, peer, still))
         factor = RESCALES[index % 2]
         rescaled = cv2.resize(read_image(still.path), None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
         changed.append(checker.check_frame(rescaled).decision != verdicts[-1].decision)
@@ -36,7 +35,12 @@ def measure_passive(checker: Checker, stills: Sequence[Capture], weights: Path) 
     yield "Decisions changed by rescaling", share(changed)
 
 
-def decisions(decided: Sequence[Decision], captures: Sequence[Capture]) -> Iterator[tuple[str, str]]:
+def peer_score(checker: Checker, peer: MiniFasNet, still: Labelled) -> float:
+    seen = observe(checker.detector, Still(still.path.read_bytes(), checker.settings))
+    return peer.score(*seen.working()) if seen else 0.0
+
+
+def decisions(decided: Sequence[Decision], captures: Sequence[Labelled]) -> Iterator[tuple[str, str]]:
     for label, live in (("Live", True), ("Attacks", False)):
         own = [decision for decision, capture in zip(decided, captures, strict=True) if capture.live == live]
         for decision in Decision:

@@ -16,7 +16,7 @@ from liveness_training.simulate.scenery import Scenery, blend, oval
 from liveness_training.simulate.subjects import Subject, body_mask
 from liveness_training.simulate.surfaces import on_paper, on_screen
 
-HEAD = "head"
+HEAD, REPLAYED = "head", "replayed"
 KINDS = {HEAD: 0.42, "flat": 0.1, "tilted": 0.17, "bent": 0.17, "cut_out": 0.14}
 FARTHEST_CM = 85
 """From farther off, a straight approach leaves less parallax than flow can measure."""
@@ -26,6 +26,10 @@ def render_approach(
     subject: Subject, kind: str, times: Sequence[float], rng: Generator, scenery: Scenery
 ) -> list[Image]:
     """The frames at these times, from 0 (far) to 1 (near)."""
+    if kind == REPLAYED:
+        screen = rng.integers(2**32)
+        filmed = render_approach(subject, HEAD, times, rng, scenery)
+        return [on_screen(frame, np.random.default_rng(screen), 0.45 * len(frame), scenery) for frame in filmed]
     height = int(rng.choice([288, 360, 480]))
     camera = Camera(height * 4 // 3, height, height * rng.uniform(0.7, 1.4), max(0, rng.normal(0.02, 0.08)))
     growth = rng.uniform(1.28, 1.65)

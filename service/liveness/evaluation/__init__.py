@@ -1,0 +1,1 @@
+"""Error rates and thresholds from labelled captures. Nothing here needs torch."""

@@ -1,0 +1,116 @@
+"""The commands that make models."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from liveness_training.cli.options import (
+    APPROACH_SAMPLES,
+    BANK_SAMPLES,
+    OUT,
+    WORK,
+    Data,
+    HoldOut,
+    Out,
+    Samples,
+    Seed,
+    Steps,
+    Weights,
+    Work,
+    listed,
+    reporting,
+)
+from liveness_training.project import Project
+
+
+def detector(
+    data: Data, weights: Weights, work: Work = WORK, out: Out = OUT, steps: Steps = 8000, seed: Seed = 0
+) -> None:
+    """Distil the face detector from YuNet."""
+    with reporting():
+        from liveness_training.recipes import make_detector
+
+        make_detector(Project(data, weights, work, out, seed=seed), steps)
+
+
+def student(
+    data: Data,
+    weights: Weights,
+    work: Work = WORK,
+    out: Out = OUT,
+    hold_out: HoldOut = None,
+    samples: Samples = BANK_SAMPLES,
+    steps: Steps = 10_000,
+    seed: Seed = 0,
+) -> None:
+    """Distil the `fast` passive model from DINOv2 and MiniFASNet."""
+    with reporting():
+        from liveness_training.recipes import make_student
+
+        make_student(Project(data, weights, work, out, listed(hold_out), seed), samples, steps)
+
+
+def accurate(
+    data: Data,
+    weights: Weights,
+    work: Work = WORK,
+    out: Out = OUT,
+    hold_out: HoldOut = None,
+    samples: Samples = BANK_SAMPLES,
+    seed: Seed = 0,
+) -> None:
+    """Fit the `accurate` passive model on DINOv2's features."""
+    with reporting():
+        from liveness_training.recipes import make_accurate
+
+        make_accurate(Project(data, weights, work, out, listed(hold_out), seed), samples)
+
+
+def cooperative(
+    data: Data,
+    weights: Weights,
+    work: Work = WORK,
+    out: Out = OUT,
+    hold_out: HoldOut = None,
+    samples: Samples = APPROACH_SAMPLES,
+    steps: Steps = 3500,
+    seed: Seed = 0,
+) -> None:
+    """Train the geometry model on rendered and real approaches."""
+    with reporting():
+        from liveness_training.recipes import make_cooperative
+
+        make_cooperative(Project(data, weights, work, out, listed(hold_out), seed), samples, steps)
+
+
+def raft(
+    raft_weights: Annotated[
+        Path | None, typer.Option(help="With torchvision's keys.", show_default="its download")
+    ] = None,
+    large: Annotated[bool, typer.Option("--large", help="RAFT-large instead of RAFT-small.")] = False,
+    work: Work = WORK,
+    out: Out = OUT,
+) -> None:
+    """Add the RAFT flow engine to a model folder."""
+    with reporting():
+        from liveness_training.recipes import make_raft
+
+        make_raft(raft_weights, work, out, large=large)
+
+
+def teacher_flow(
+    data: Data,
+    weights: Weights,
+    work: Work = WORK,
+    out: Out = OUT,
+    hold_out: HoldOut = None,
+    samples: Samples = 3000,
+    steps: Steps = 500,
+    seed: Seed = 0,
+) -> None:
+    """Train the RGB and flow model that judges a pair of frames. Train the student first."""
+    with reporting():
+        from liveness_training.recipes import make_teacher_flow
+
+        make_teacher_flow(Project(data, weights, work, out, listed(hold_out), seed), samples, steps)
