@@ -1,5 +1,12 @@
 """The cooperative check: an approach judged by its geometry and by its appearance."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from liveness.arrays import Array
+from liveness.checks.observe import Observation
 from liveness.checks.approach import KeyFrames, Scan
 from liveness.checks.classifier import Classifier, decide
 from liveness.checks.passive import common_reasons
@@ -26,13 +33,13 @@ class CooperativeCheck:
         with watch("quality"):
             reasons = common_reasons(frames)
         with watch("flow"):
-            parallax = measure_parallax(*aligned_crops(frames.first, frames.last), self._flow)
-        tracked = parallax.match >= MIN_MATCH
+            residuals = self._residuals((frames.first, frames.last)) or self._residuals(frames)
+        tracked = bool(residuals)
         if face_changed or not (tracked or reasons):
             reasons.append(Reason.FACE_CHANGED)
         with watch("infer"):
             appearance = self._appearance.judge_faces(frames, point)
-            geometry = self._geometry.judge({"residual": parallax.residual[None]}, point) if tracked else None
+            geometry = self._geometry.judge({"residual": np.stack(residuals)}, point) if tracked else None
         opinions = [appearance, geometry] if geometry else [appearance]
         weaker = min(opinions, key=lambda opinion: opinion.margin).part
         return CooperativeVerdict(
@@ -47,6 +54,11 @@ class CooperativeCheck:
             geometry=geometry.part if geometry else None,
             appearance=appearance.part,
         )
+
+    def _residuals(self, frames: Sequence[Observation]) -> list[Array]:
+        """One for each step, or none unless flow follows every step. A head that nods far needs two steps."""
+        steps = [measure_parallax(*aligned_crops(*pair), self._flow) for pair in pairwise(frames)]
+        return [step.residual for step in steps] if all(step.match >= MIN_MATCH for step in steps) else []
 
     def refuse(self, reasons: list[Reason], point: OperatingPoint, watch: Stopwatch) -> CooperativeVerdict:
         return CooperativeVerdict(

@@ -1,5 +1,7 @@
 """Whether the face in one frame is the face of the frame before. This follows a face; it recognises nobody."""
 
+from contextlib import suppress
+
 import cv2
 import numpy as np
 
@@ -9,7 +11,7 @@ from liveness.face.face import Face
 
 SIDE = 48
 SLACK = 5
-MIN_LIKENESS = 0.6
+MIN_LIKENESS = 0.72
 
 
 def look_of(image: Image, face: Face) -> Array:
@@ -20,5 +22,12 @@ def look_of(image: Image, face: Face) -> Array:
 
 
 def likeness(before: Array, after: Array) -> float:
-    """The correlation of two looks, from -1 to 1, at the shift that suits them best."""
-    return float(cv2.matchTemplate(before, after[SLACK:-SLACK, SLACK:-SLACK], cv2.TM_CCOEFF_NORMED).max())
+    """The correlation of two looks, from -1 to 1, at the best shift. A low one is tried again with an affine fit."""
+    inner = np.ascontiguousarray(after[SLACK:-SLACK, SLACK:-SLACK])
+    _, best, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(before, inner, cv2.TM_CCOEFF_NORMED))
+    if best >= MIN_LIKENESS:
+        return best
+    start, effort = np.array([[1, 0, x], [0, 1, y]], np.float32), (cv2.TERM_CRITERIA_COUNT, 8, 0.0)
+    with suppress(cv2.error):
+        best = max(best, cv2.findTransformECC(inner, before, start, cv2.MOTION_AFFINE, effort, np.ones_like(before, np.uint8), 1)[0])
+    return best

@@ -9,6 +9,12 @@ from liveness.face.face import Face
 
 STRIDES = (8, 16, 32)
 SAME_FACE_OVERLAP = 0.5
+MAX_FACES = 6
+DOUBTFUL, SURE = 0.5, 0.9
+ROUGH_PX = 42
+"""A face under this many input pixels gets an imprecise box."""
+
+CLOSE_SIZE, CLOSE_REACH = 96, 0.95
 
 
 def fit_within(width: int, height: int, long_side: int) -> tuple[int, int]:
@@ -31,21 +37,45 @@ class FaceDetector:
         self._threshold = threshold
 
     def detect(self, image: Image) -> list[Face]:
-        """Every face, the largest first, in the image's pixels."""
-        width, height = fit_within(image.shape[1], image.shape[0], self.input_size)
+        """Every face, the largest first, in the image's pixels.
+
+        One small pass finds a face at a usual distance. A small or doubtful one gets a closer look, and a frame
+        that seems empty gets a finer pass.
+        """
+        rough = ROUGH_PX * max(image.shape[:2]) / self.input_size
+        for size in (self.input_size, 2 * self.input_size):
+            faces = [
+                face if face.side >= rough and face.confidence >= SURE else self._look_closer(image, face)
+                for face in self.find(image, size, DOUBTFUL)[:MAX_FACES]
+            ]
+            if any(faces) or size >= max(image.shape[:2]):
+                break
+        return sorted(filter(None, faces), key=lambda face: -face.size)
+
+    def _look_closer(self, image: Image, face: Face) -> Face | None:
+        corner = np.maximum(face.centre - CLOSE_REACH * face.side, 0).astype(int)
+        (left, top), (right, bottom) = corner, np.maximum(face.centre + CLOSE_REACH * face.side, 0).astype(int)
+        window = image[top:bottom, left:right]
+        found = self.find(window, CLOSE_SIZE) if window.size else []
+        moved = (near.transformed(np.column_stack([np.eye(2), corner])) for near in found)
+        return next((near for near in moved if abs(near.centre - face.centre).max() < face.side / 2), None)
+
+    def find(self, image: Image, long_side: int, threshold: float | None = None) -> list[Face]:
+        """The faces of one pass at this size."""
+        width, height = fit_within(image.shape[1], image.shape[0], long_side)
         canvas = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
         canvas[0, ::-1, :height, :width] = resize(image, width, height).transpose(2, 0, 1)
         outputs = self._backend.run("detector", {"input": canvas})
-        factor = max(image.shape[:2]) / self.input_size
-        faces = _merge(self._candidates(outputs, canvas.shape[3]))
+        factor = max(image.shape[:2]) / long_side
+        faces = _merge(self._candidates(outputs, canvas.shape[3], threshold or self._threshold))
         return sorted((face.scaled(factor) for face in faces), key=lambda face: -face.size)
 
-    def _candidates(self, outputs: dict[str, Array], width: int) -> Array:
+    def _candidates(self, outputs: dict[str, Array], width: int, threshold: float) -> Array:
         """(n, 15) rows of score, centre, width, height and ten landmark coordinates."""
         rows = [np.zeros((0, 15))]
         for stride in STRIDES:
             scores = np.sqrt(outputs[f"cls_{stride}"][0, :, 0] * outputs[f"obj_{stride}"][0, :, 0])
-            cells = np.flatnonzero(scores >= self._threshold)
+            cells = np.flatnonzero(scores >= threshold)
             if len(cells):
                 corner = np.stack(np.divmod(cells, width // stride)[::-1], axis=1)
                 box, marks = outputs[f"bbox_{stride}"][0, cells], outputs[f"kps_{stride}"][0, cells]

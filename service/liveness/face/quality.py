@@ -17,7 +17,7 @@ MIN_VISIBLE_SHARE = 0.8
 MAX_TURN = 0.45
 MIN_HIGHLIGHT = 45
 MAX_BURNT_SHARE = 0.5
-MIN_SHARPNESS = 0.12
+MIN_SHARPNESS = 0.235
 SECOND_FACE_SHARE = 0.4
 """A face under this share of the main one's size is a bystander."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from liveness.checks.observe import Observation, observe
+from liveness.checks.observe import observe
 from liveness.evaluation.labels import Labelled
 from liveness.face.detect import FaceDetector
 from liveness.flow.engines import FlowEngine
@@ -13,6 +13,7 @@ from liveness.flow.parallax import FACE_CELLS, MIN_MATCH, aligned_crops, measure
 from liveness.manifest import FlowName
 from liveness.media.clip import decode_clip
 from liveness.media.encode import encode_clip
+from liveness.media.frame import ArrayFrame, Sighting
 from liveness.settings import Settings
 from liveness_training.shards import Sample
 from liveness_training.simulate.approach import HEAD, KINDS, render_approach
@@ -21,6 +22,9 @@ from liveness_training.simulate.subjects import Subject, Subjects
 
 REAL = "real"
 REAL_SHARE = 0.2
+CHANGED_SHARE = 0.1
+"""Pairs of two different people: their flow is far from flat too, and must not be taken for a face's volume."""
+
 RAFT_SHARE = 0.12
 STILL_PICTURE_PX = 1.2
 """A real attack with a larger median residual may be a replayed video, which geometry is not asked to refuse."""
@@ -47,7 +51,14 @@ class ParallaxSamples:
 
     def __call__(self, rng: Generator) -> Iterator[Sample]:
         while True:
-            if self._clips and rng.random() < REAL_SHARE:
+            choice = rng.random()
+            if choice > 1 - CHANGED_SHARE:
+                people = [draw_frontal(self._subjects, rng) for _ in range(2)]
+                live, kind, source = False, "changed", people[0].source
+                pair = [Sighting(ArrayFrame(person.image), person.face) for person in people]
+                if people[0].source == people[1].source:
+                    continue
+            elif self._clips and choice < REAL_SHARE:
                 clip, seen = self._clips[rng.integers(len(self._clips))]
                 live, kind, source = clip.live, REAL, clip.source
                 pairs = [(a, b) for a in seen for b in seen if 1.2 < b.face.size / a.face.size < 1.7]
@@ -69,6 +80,6 @@ class ParallaxSamples:
                 residual = parallax.residual.astype(np.float16)
                 yield {"residual": residual, "live": live, "kind": kind, "source": source, "flow": flow}
 
-    def _observe(self, clip: bytes) -> list[Observation]:
+    def _observe(self, clip: bytes) -> list[Sighting]:
         observations = (observe(self._detector, frame) for frame in decode_clip(clip, Settings()))
         return [seen for seen in observations if seen]

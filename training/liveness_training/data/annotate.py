@@ -61,7 +61,7 @@ def annotate(corpus: Corpus, weights: Path, cache: Path) -> list[Annotated]:
 def _detect(teacher: FaceDetector, image: Image) -> list[Face]:
     """YuNet misses faces that fill the frame, so small pictures get a margin first."""
     margin = max(image.shape[:2]) // 2 if max(image.shape[:2]) < 400 else 0
-    faces = teacher.detect(np.pad(image, ((margin, margin), (margin, margin), (0, 0))))
+    faces = teacher.find(np.pad(image, ((margin, margin), (margin, margin), (0, 0))), teacher.input_size)
     return [face.transformed(np.array([[1, 0, -margin], [0, 1, -margin]])) for face in faces]
 
 

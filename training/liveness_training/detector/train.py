@@ -18,7 +18,7 @@ from liveness_training.export import export_onnx
 from liveness_training.loop import Batch, Schedule, fit
 
 INPUT_SIZE = 160
-THRESHOLD = 0.75
+THRESHOLD = 0.8
 SHAPES = [(160, 128), (128, 160), (160, 96), (96, 160), (160, 160)]
 SHAPE_SHARES = [0.5, 0.1, 0.2, 0.1, 0.1]
 SIDES = {8: (0, 34), 16: (26, 72), 32: (56, 1000)}

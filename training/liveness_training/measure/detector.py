@@ -40,7 +40,7 @@ def measure_detector(detector: FaceDetector, corpus: Corpus, weights: Path, spli
     for portrait in corpus.portraits:
         if portrait.split == split and portrait.source == "fairface":
             image = read_image(portrait.path)
-            if faces := peer.detect(image):
+            if faces := peer.find(image, peer.input_size):
                 by_group[portrait.group].append(_finds(detector.detect(image), faces[0]))
     for group, hits in sorted(by_group.items()):
         yield f"Of YuNet's faces, {group}", share(hits)
