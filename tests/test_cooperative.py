@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from helpers.media import close_up, flat_approach
+from helpers.media import close_up, flat_approach, other_face
 from liveness import Decision, Reason
 from liveness.flow.engines import dis_flow
 from liveness.flow.parallax import FACE_CELLS, MIN_MATCH, measure_parallax
@@ -74,8 +74,7 @@ def test_a_wide_angle_approach_counts(checker):
 
 @pytest.mark.parametrize("cut", [4, 12, 24])
 def test_a_changed_face_never_passes(checker, frames, cut):
-    other = portrait()[:, ::-1].copy()
-    other = np.roll(np.where(other.mean(2, keepdims=True) > 170, other // 2, other), -64, axis=1)
+    other = other_face()
     stranger = [close_up(0.32 * 1.75 ** (index / 23), picture=other) for index in range(cut, 28)]
     verdict = checker.check_clip(encode_clip(frames[:cut] + stranger))
     assert Reason.FACE_CHANGED in verdict.reasons

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from helpers.media import close_up, save
+from helpers.media import close_up, on_a_phone, save
 from liveness import Checker, Decision, LivenessError, Reason, Settings
 from liveness.backends.embedded import EmbeddedBackend
 from liveness.checks.classifier import Classifier, Opinion, decide
@@ -17,13 +17,6 @@ def beside(share):
     """The portrait, with a second one of this relative size to its right."""
     frame = close_up(0.4, (-14, 0))
     frame[:, 340:] = close_up(0.4 * share, (17 / share, 0))[:, 340:]
-    return frame
-
-
-def on_a_phone():
-    frame = np.full((480, 640, 3), (150, 140, 125), np.uint8)
-    cv2.rectangle(frame, (208, 20), (432, 460), (15, 15, 18), -1)
-    frame[50:430, 220:420] = cv2.convertScaleAbs(close_up(0.33)[50:430, 220:420] * (0.95, 1, 1.15), beta=25)
     return frame
 
 

@@ -4,11 +4,11 @@ import socket
 import threading
 
 import pytest
-from liveness.workers import Workers
 
-from helpers.servers import running_server
+from helpers.servers import assert_problem, running_server
 from liveness import CooperativeVerdict, Verdict
 from liveness.errors import Overloaded
+from liveness.gateway.workers import Workers
 
 FRAME, COOPERATIVE = "/v1/liveness/frame", "/v1/liveness/cooperative"
 
@@ -17,12 +17,6 @@ FRAME, COOPERATIVE = "/v1/liveness/frame", "/v1/liveness/cooperative"
 def tight():
     with running_server(max_image_mb=0.2, upload_timeout_s=1) as server:
         yield server
-
-
-def assert_problem(response, status, code):
-    assert (response.status_code, response.json()["code"]) == (status, code)
-    assert response.headers["content-type"] == "application/problem+json"
-    assert response.json()["detail"]
 
 
 def test_multipart_and_raw_bodies_give_the_library_score(server, checker, still, clip):

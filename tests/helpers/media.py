@@ -1,8 +1,10 @@
 """Pictures and clips made from the public-domain portrait."""
 
 import io
+import itertools
 
 import av
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -53,3 +55,26 @@ def record(frames, container="mp4", codec="libx264", rotation=0, audio=False, ra
             output.mux(video.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         output.mux(video.encode(None))
     return buffer.getvalue()
+
+
+def on_a_phone():
+    frame = np.full((480, 640, 3), (150, 140, 125), np.uint8)
+    cv2.rectangle(frame, (208, 20), (432, 460), (15, 15, 18), -1)
+    frame[50:430, 220:420] = cv2.convertScaleAbs(close_up(0.33)[50:430, 220:420] * (0.95, 1, 1.15), beta=25)
+    return frame
+
+
+_COPIES = itertools.count(1)
+
+
+def fresh(picture=None):
+    """A JPEG of the portrait, or of this picture, that no session has seen."""
+    picture = (portrait() if picture is None else picture).copy()
+    picture[-16:, :16] = np.random.default_rng(next(_COPIES)).integers(256, size=(16, 16, 3))
+    return save(picture, quality=92)
+
+
+def other_face():
+    """The portrait, changed until it does not look like itself."""
+    other = portrait()[:, ::-1].copy()
+    return np.roll(np.where(other.mean(2, keepdims=True) > 170, other // 2, other), -64, axis=1)

@@ -1,6 +1,7 @@
 """Real server processes on loopback."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,13 +12,26 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+from websockets.sync.client import connect
 
 BIN = Path(sys.executable).parent
+ROOT = Path(__file__).parents[2]
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def bearer(credential):
+    return {"Authorization": f"Bearer {credential}"}
+
+
+def program(name):
+    """From the tools that `make test` installs, or else from PATH."""
+    found = shutil.which(name, path=os.pathsep.join([str(ROOT / ".tools/bin"), os.environ["PATH"]]))
+    assert found, f"The tests need {name}. `make test` installs it."
+    return found
 
 
 def environment(**settings):
@@ -58,7 +72,20 @@ class Server:
     process: subprocess.Popen
     log: object
     port: int
+    target: str
     http: httpx.Client
+
+    def session(self, mode="passive", **options):
+        return self.http.post("/v1/sessions", json={"mode": mode, **options}).raise_for_status().json()
+
+    def result(self, session):
+        return self.http.get(f"/v1/sessions/{session['id']}").json()
+
+    def upload(self, session, data, route="frame"):
+        return self.http.post(f"/v1/liveness/{route}", content=data, headers=bearer(session["token"]))
+
+    def socket(self, **options):
+        return connect(f"ws://127.0.0.1:{self.port}/v1/liveness/stream", proxy=None, **options)
 
     def answers(self, path="/healthz"):
         assert self.process.poll() is None, self.log()
@@ -69,12 +96,33 @@ class Server:
 
 
 @contextmanager
-def running_server(**settings):
-    port = free_port()
+def running_server(command=(BIN / "liveness", "serve"), verify=True, **settings):
+    """With `api_keys`, the client carries the first."""
+    port, grpc_port = free_port(), free_port()
+    key = settings.get("api_keys", "").split(",")[0]
+    url, headers = f"http{'s' * ('tls_cert' in settings)}://127.0.0.1:{port}", bearer(key) if key else {}
     with (
-        running([BIN / "liveness", "serve", "--port", port], env=environment(**settings)) as (process, log),
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as http,
+        running(command, env=environment(port=port, grpc_port=grpc_port, **settings)) as (process, log),
+        httpx.Client(base_url=url, headers=headers, verify=verify, timeout=60, trust_env=False) as http,
     ):
-        server = Server(process, log, port, http)
+        server = Server(process, log, port, f"127.0.0.1:{grpc_port}", http)
         wait_until(server.answers)
         yield server
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def running_redis(port):
+    with running([program("redis-server"), "--port", port, "--bind", "127.0.0.1", "--save", ""]) as (process, _):
+        wait_until(lambda: listens(port))
+        yield process
+
+
+def assert_problem(response, status, code):
+    assert (response.status_code, response.json().get("code")) == (status, code)
+    assert response.headers["content-type"] == "application/problem+json"
+    assert response.json()["detail"]

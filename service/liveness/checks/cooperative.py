@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from liveness.arrays import Array
-from liveness.checks.observe import Observation
 from liveness.checks.approach import KeyFrames, Scan
 from liveness.checks.classifier import Classifier, decide
+from liveness.checks.observe import Observation
 from liveness.checks.passive import common_reasons
 from liveness.flow.engines import FlowEngine
 from liveness.flow.parallax import MIN_MATCH, aligned_crops, measure_parallax

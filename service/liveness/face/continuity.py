@@ -29,5 +29,8 @@ def likeness(before: Array, after: Array) -> float:
         return best
     start, effort = np.array([[1, 0, x], [0, 1, y]], np.float32), (cv2.TERM_CRITERIA_COUNT, 8, 0.0)
     with suppress(cv2.error):
-        best = max(best, cv2.findTransformECC(inner, before, start, cv2.MOTION_AFFINE, effort, np.ones_like(before, np.uint8), 1)[0])
+        best = max(
+            best,
+            cv2.findTransformECC(inner, before, start, cv2.MOTION_AFFINE, effort, np.ones_like(before, np.uint8), 1)[0],
+        )
     return best

@@ -41,7 +41,7 @@ def student(
     out: Out = OUT,
     hold_out: HoldOut = None,
     samples: Samples = BANK_SAMPLES,
-    steps: Steps = 10_000,
+    steps: Steps = 12_000,
     seed: Seed = 0,
 ) -> None:
     """Distil the `fast` passive model from DINOv2 and MiniFASNet."""

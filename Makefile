@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test lint proto
+
+run: .venv/serving
+	$(BIN)/liveness serve $(ARGS)
+
+test: lint .tools/ready
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+proto: .venv/developing
+	$(BIN)/python -m grpc_tools.protoc -I proto --python_out=service --pyi_out=service --grpc_python_out=service liveness/v1/liveness.proto
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/serving: pyproject.toml | $(BIN)/python
+	$(PIP) -e .
+	touch $@
+
+.venv/developing: pyproject.toml | $(BIN)/python
+	$(PIP) -e '.[train,dev]'
+	touch $@
+
+.tools/ready: tests/install-tools | .venv/developing
+	tests/install-tools
+	touch $@

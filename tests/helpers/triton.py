@@ -1,0 +1,73 @@
+"""A real Triton server on loopback, from the environment that `make test` installs."""
+
+import os
+import shutil
+import signal
+import sys
+import sysconfig
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from helpers.servers import ROOT, free_port, running, wait_until
+
+ENVIRONMENT = ROOT / ".tools/triton"
+
+
+@dataclass
+class Triton:
+    process: object
+    url: str
+    http: str
+
+    def get(self, path):
+        return httpx.get(f"{self.http}/v2/{path}", trust_env=False)
+
+    def kill(self):
+        """With its Python backends, which would otherwise outlive it."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        for region in Path("/dev/shm").glob(f"liveness_{self.http.rpartition(':')[2]}_*"):
+            region.unlink(missing_ok=True)
+
+
+@contextmanager
+def running_triton(*arguments, grpc_port=None):
+    version = f"{sys.version_info.major}.{sys.version_info.minor}"
+    home = ENVIRONMENT / f"lib/python{version}/site-packages/pytriton/tritonserver"
+    assert home.is_dir(), "The tests need Triton. `make test` installs it."
+    stub = home / "backends/python/triton_python_backend_stub"
+    if not stub.exists():
+        shutil.copy(home / "python_backend_stubs" / version / stub.name, stub)
+    (home / "backends/onnxruntime").mkdir(exist_ok=True)
+    shutil.copy(Path(__file__).with_name("triton_backend.py"), home / "backends/onnxruntime/model.py")
+    grpc_port, http_port = grpc_port or free_port(), free_port()
+    command = [
+        home / "bin/tritonserver",
+        *arguments,
+        f"--backend-directory={home / 'backends'}",
+        f"--backend-config=python,shm-region-prefix-name=liveness_{http_port}_",
+        "--allow-metrics=false",
+        *("--grpc-address=127.0.0.1", f"--grpc-port={grpc_port}"),
+        *("--http-address=127.0.0.1", f"--http-port={http_port}"),
+    ]
+    env = {"PATH": f"{ENVIRONMENT / 'bin'}:{os.defpath}", "LD_LIBRARY_PATH": sysconfig.get_config_var("LIBDIR")}
+    with running(command, env=env, start_new_session=True) as (process, log):
+        triton = Triton(process, f"127.0.0.1:{grpc_port}", f"http://127.0.0.1:{http_port}")
+
+        def ready():
+            assert process.poll() is None, log()
+            with suppress(httpx.TransportError):
+                return triton.get("health/ready").is_success
+
+        try:
+            wait_until(ready, 180)
+            yield triton
+        finally:
+            triton.kill()
+
+
+def serving(repository, **options):
+    return running_triton(f"--model-repository={repository}", "--disable-auto-complete-config", **options)
