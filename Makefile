@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint proto
+.PHONY: run test lint proto bench
 
 run: .venv/serving
 	$(BIN)/liveness serve $(ARGS)
@@ -14,6 +14,9 @@ lint: .venv/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: .tools/ready
+	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
 proto: .venv/developing
 	$(BIN)/python -m grpc_tools.protoc -I proto --python_out=service --pyi_out=service --grpc_python_out=service liveness/v1/liveness.proto

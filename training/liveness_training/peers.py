@@ -19,6 +19,9 @@ class MiniFasNet:
 
     def score(self, image: Image, face: Face) -> float:
         """The probability of a live face: the mean of both models."""
+        return self.score_bgr(cv2.cvtColor(image, cv2.COLOR_RGB2BGR), face)
+
+    def score_bgr(self, image: Array, face: Face) -> float:
         total = 0.0
         for scale in FILES:
             (logits,) = self._backend.run(scale, {"input": _patch(image, face, float(scale))}).values()
@@ -33,4 +36,4 @@ def _patch(image: Image, face: Face, scale: float) -> Array:
     extent = box * min(scale, *(bounds / box))
     corner = np.clip(face.centre - extent / 2, 0, np.maximum(bounds - extent, 0))
     (x0, y0), (x1, y1) = corner.astype(int), (corner + extent).astype(int) + 1
-    return cv2.resize(image[y0:y1, x0:x1], (80, 80))[..., ::-1].transpose(2, 0, 1)[None].astype(np.float32)
+    return cv2.resize(image[y0:y1, x0:x1], (80, 80)).transpose(2, 0, 1)[None].astype(np.float32)

@@ -37,15 +37,16 @@ def read_table(file: Path, required: Sequence[str]) -> list[Row]:
     except UnicodeDecodeError:
         raise BadRequest(f"{file} is not UTF-8 text. Save it as CSV UTF-8.") from None
     for delimiter in DELIMITERS:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        lines = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+        filled = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader if "".join(cells).strip())
+        names: list[str] = []
         try:
-            filled = [(line, cells) for line, cells in lines if any(cells)]
+            names = [cell.lower().replace(" ", "_") for cell in next(filled, (0, names))[1]]
+            if set(required) <= set(names):
+                return _rows(file, names, list(filled))
         except csv.Error as error:
-            raise BadRequest(f"{file}, line {reader.line_num}: {error}. Look for a quote that is not closed.") from None
-        names = [cell.lower().replace(" ", "_") for cell in filled[0][1]] if filled else []
-        if set(required) <= set(names):
-            return _rows(file, names, filled[1:])
+            if names:
+                raise BadRequest(f"{file}, line {reader.line_num}: {error}. Look for a stray quote.") from None
     raise BadRequest(f"{file} must be CSV UTF-8, and its first row must name the columns {', '.join(required)}.")
 
 

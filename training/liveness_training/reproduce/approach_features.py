@@ -44,7 +44,7 @@ def approach_features(
 
     def augmented(level: int) -> Array:
         choices = max(2, len(frames) // 10)
-        ends = frames[rng.integers(choices)], frames[-1 - int(rng.integers(choices))]
+        ends = frames[int(rng.integers(choices))], frames[-1 - int(rng.integers(choices))]
         first, last = (_in_perspective(seen, rng) if level > 1 else seen for seen in ends)
         return flow(first, last, 8 * int(rng.integers(24, 41)) if level > 0 else CROP_SIZE, stabilise=level < 3)
 

@@ -1,0 +1,161 @@
+"""Many callers at once. The load comes from this process, on the same cores as the server."""
+
+import asyncio
+import json
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from multiprocessing import get_context
+from typing import Any
+
+import cv2
+import grpc
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed
+
+from benchmarks import inputs
+from benchmarks.timing import Times, print_table
+from helpers.servers import running_server, wait_until
+from liveness import Checker
+from liveness.settings import usable_cores
+from liveness.v1 import liveness_pb2 as pb
+from liveness.v1.liveness_pb2_grpc import LivenessServiceStub
+
+KIOSKS, FRAME_S = 16, 1 / 15
+CALLERS = 16
+
+Call = Callable[[], Awaitable[int]]
+
+
+def run(seconds: float) -> None:
+    cores, jpeg = usable_cores(), inputs.still("480p").read_bytes()
+    with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
+        alone = sum(pool.map(_in_process, [jpeg] * cores, [seconds] * cores))
+    with running_server(workers=cores) as server:
+        wait_until(lambda: server.log().count("Serving") == cores)
+        rows = [["In process, each core", f"{alone:.0f}", "", ""]]
+        for name, caller in (("REST", rest_caller), ("gRPC", _grpc_caller)):
+            cpu, start = time.process_time(), time.perf_counter()
+            answers = asyncio.run(hammer(lambda caller=caller: caller(server, jpeg), CALLERS, seconds))  # type: ignore[misc]
+            spent = time.perf_counter() - start
+            rate, taken = (
+                sum(status == 200 for status, _ in answers) / spent,
+                (time.process_time() - cpu) / spent / cores,
+            )
+            rows.append([name, f"{rate:.0f}", f"{taken:.0%}", f"{rate / (alone * (1 - taken)):.0%}"])
+        print_table(
+            f"Throughput on {cores} cores",
+            ["Interface", "Stills a second", "The generator's share of the cores", "Of what the rest can do"],
+            rows,
+        )
+        kiosks = [[count, *asyncio.run(_kiosks(server.port, count, 2 * seconds))] for count in (1, KIOSKS)]
+        print_table(
+            "Kiosks at 15 frames a second: ms (median / p95)",
+            ["Kiosks", "Guidance", "Last frame to verdict", "Frames dropped"],
+            kiosks,
+        )
+        print_table(
+            "Overload",
+            ["Callers", "Statuses", "Admitted, ms", "Refused, ms", "Probe, ms"],
+            [asyncio.run(_overload(server, jpeg, seconds))],
+        )
+
+
+def _in_process(jpeg: bytes, seconds: float) -> float:
+    cv2.setNumThreads(1)
+    (checker := Checker()).check_frame(jpeg)
+    count, start = 0, time.perf_counter()
+    while time.perf_counter() - start < seconds:
+        checker.check_frame(jpeg)
+        count += 1
+    return count / seconds
+
+
+async def rest_caller(server: Any, body: bytes, line: str = "POST /v1/liveness/frame") -> Call:
+    """A bare HTTP client, since a full one would take as much time as the server does."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+    request = f"{line} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+
+    async def call() -> int:
+        writer.write(request)
+        head = await reader.readuntil(b"\r\n\r\n")
+        await reader.readexactly(int(head.split(b"content-length: ")[1].split()[0]))
+        return int(head.split()[1])
+
+    return call
+
+
+async def _grpc_caller(server: Any, jpeg: bytes) -> Call:
+    channel = grpc.aio.insecure_channel(server.target, [("grpc.use_local_subchannel_pool", 1)])
+    stub, request = LivenessServiceStub(channel), pb.CheckFrameRequest(image=jpeg)  # type: ignore[no-untyped-call]
+
+    async def call() -> int:
+        await stub.CheckFrame(request)
+        return 200
+
+    return call
+
+
+async def hammer(
+    open_caller: Callable[[], Awaitable[Call]], callers: int, seconds: float, pause_s: float = 0
+) -> list[tuple[int, float]]:
+    """Each answer's status and time. Each caller starts a call at most every `pause_s`."""
+    answers, end = [], time.perf_counter() + seconds
+
+    async def loop(place: int) -> None:
+        call = await open_caller()
+        await asyncio.sleep(pause_s * place / callers)
+        while (start := time.perf_counter()) < end:
+            answers.append((await call(), time.perf_counter() - start))
+            await asyncio.sleep(start + pause_s - time.perf_counter())
+
+    await asyncio.gather(*map(loop, range(callers)))
+    return answers
+
+
+async def _overload(server: Any, jpeg: bytes, seconds: float) -> list[object]:
+    callers = 10 * (usable_cores() + 64)
+    answers, probes = await asyncio.gather(
+        hammer(lambda: rest_caller(server, jpeg), callers, seconds, 0.2),
+        hammer(lambda: rest_caller(server, b"", "GET /healthz"), 1, seconds, 0.05),
+    )
+    groups = [[t for status, t in answers if (status == 200) == admitted] for admitted in (True, False)]
+    times = [Times.of(group) if group else "" for group in (*groups, [t for _, t in probes])]
+    return [f"{callers}, each up to 5 a second", dict(Counter(status for status, _ in answers)), *times]
+
+
+async def _kiosks(port: int, count: int, seconds: float) -> tuple[Times, Times, int]:
+    frames, end = inputs.camera(), time.perf_counter() + seconds
+    guided: list[float] = []
+    judged: list[float] = []
+    expected = 0
+
+    async def kiosk(place: int) -> None:
+        nonlocal expected
+        await asyncio.sleep(len(frames) * FRAME_S * place / count)
+        while time.perf_counter() < end:
+            async with connect(f"ws://127.0.0.1:{port}/v1/liveness/stream", proxy=None, compression=None) as socket:
+                await socket.send('{"mode": "cooperative"}')
+                sent: list[float] = []
+                filming = asyncio.create_task(_film(socket, frames, sent))
+                while (message := json.loads(await socket.recv()))["type"] == "guidance":
+                    guided.append(time.perf_counter() - sent[last := message["index"]])
+                judged.append(time.perf_counter() - sent[last])
+                expected += last + 1
+                filming.cancel()
+
+    await asyncio.gather(*map(kiosk, range(count)))
+    return Times.of(guided), Times.of(judged), expected - len(guided)
+
+
+async def _film(socket: Any, frames: Sequence[bytes], sent: list[float]) -> None:
+    """A camera does not wait for answers."""
+    start = time.perf_counter()
+    with suppress(ConnectionClosed):
+        for index, frame in enumerate(frames):
+            await asyncio.sleep(start + index * FRAME_S - time.perf_counter())
+            sent.append(time.perf_counter())
+            await socket.send(frame)
+        await socket.send('{"type": "end"}')
