@@ -90,5 +90,5 @@ def test_a_homography_leaves_no_residual_and_another_picture_no_match():
     near = cv2.warpPerspective(far, np.array([[1.03, 0.02, -4], [-0.01, 0.98, 3], [1e-4, -1e-4, 1]]), (256, 256))
     parallax = measure_parallax(far, near, dis_flow)
     assert parallax.match > 0.9
-    assert np.median(np.linalg.norm(parallax.residual[FACE_CELLS], axis=1)) < 0.25
+    assert np.median(np.linalg.norm(parallax.residual[FACE_CELLS, :2], axis=1)) < 0.25
     assert measure_parallax(far, far[::-1].copy(), dis_flow).match < MIN_MATCH

@@ -100,7 +100,7 @@ def test_the_decision_rule(scores, reasons, decision):
 def test_a_model_that_answers_nan_gives_an_error_not_a_verdict():
     folder = ModelFolder()
     backend = EmbeddedBackend({"cooperative": folder.verified_file("cooperative")})
-    residual = np.full((1, 64, 64, 2), np.nan, np.float32)
+    residual = np.full((1, 64, 64, 4), np.nan, np.float32)
     with pytest.raises(LivenessError, match="no usable score"):
         Classifier("cooperative", folder, backend, "dis").judge({"residual": residual}, "balanced")
 

@@ -14,6 +14,9 @@ from liveness.verdict import Reason
 
 MIN_FACE_PX = 60
 MIN_VISIBLE_SHARE = 0.8
+MIN_CLEARANCE = 0.1
+"""From each landmark to the frame's edge. The detector draws a cut face's landmarks inside the frame."""
+
 MAX_TURN = 0.45
 MIN_HIGHLIGHT = 45
 MAX_BURNT_SHARE = 0.5
@@ -55,8 +58,8 @@ def is_crowded(faces: Sequence[Face]) -> bool:
 def is_cut_off(face: Face, width: int, height: int) -> bool:
     across = min(face.x + face.width, width) - max(face.x, 0)
     down = min(face.y + face.height, height) - max(face.y, 0)
-    features_seen = bool(((face.landmarks >= 0) & (face.landmarks <= (width, height))).all())
-    return not features_seen or across * down < MIN_VISIBLE_SHARE * face.width * face.height
+    clearance = min(face.landmarks.min(), ((width, height) - face.landmarks).min())
+    return bool(clearance < MIN_CLEARANCE * face.side) or across * down < MIN_VISIBLE_SHARE * face.width * face.height
 
 
 def quality_reasons(sighting: Sighting, light: Light) -> list[Reason]:

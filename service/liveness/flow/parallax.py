@@ -21,6 +21,7 @@ CROP_SCALE = 1.2
 
 FIELD_SIZE = 64
 MIN_MATCH = 0.42
+FAINT = 200
 
 _PIXELS = np.dstack(np.meshgrid(np.arange(CROP_SIZE), np.arange(CROP_SIZE))).astype(np.float32)
 _CELLS = cv2.resize(_PIXELS, (FIELD_SIZE, FIELD_SIZE), interpolation=cv2.INTER_AREA)
@@ -30,7 +31,8 @@ FACE_CELLS = _IN_FACE[2::4, 2::4]
 
 @dataclass(frozen=True)
 class Parallax:
-    """`residual` is (64, 64, 2) float32, in crop pixels.
+    """`residual` is (64, 64, 4) float32: x and y in crop pixels, then how well the flow and how well the plane
+    map each spot. Those two tell relief from noise, since noise in the flow maps no better than the plane does.
 
     `match` is how well the flow maps one face onto the other, as a correlation. Below `MIN_MATCH`
     the flow has failed, and its residual means nothing.
@@ -50,12 +52,24 @@ def aligned_crops(first: Sighting, last: Sighting) -> tuple[Image, Image]:
 
 def measure_parallax(far: Image, near: Image, engine: FlowEngine) -> Parallax:
     flow = engine(far, near)
-    moved = _CELLS + cv2.resize(flow, (FIELD_SIZE, FIELD_SIZE), interpolation=cv2.INTER_AREA)
+    moved = _CELLS + _in_cells(flow)
     plane, _ = cv2.findHomography(_CELLS[FACE_CELLS][::3], moved[FACE_CELLS][::3], cv2.LMEDS)
     if plane is None or not np.isfinite(flow).all():
-        return Parallax(np.zeros_like(moved), 0.0)
+        return Parallax(np.zeros((FIELD_SIZE, FIELD_SIZE, 4), np.float32), 0.0)
     residual = np.clip(np.nan_to_num(moved - project(plane, _CELLS)), -0.2 * CROP_SIZE, 0.2 * CROP_SIZE)
-    x, y = cv2.split(_PIXELS + flow)
-    returned = cv2.remap(local_contrast(near), x, y, cv2.INTER_LINEAR)
-    a, b = (pixels[_IN_FACE] - np.float32(128) for pixels in (local_contrast(far), returned))
-    return Parallax(residual.astype(np.float32), float(a @ b / np.sqrt((a @ a) * (b @ b) + 1)))
+    before, after = (local_contrast(crop) - np.float32(128) for crop in (far, near))
+    by_flow = cv2.remap(after, *cv2.split(_PIXELS + flow), cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    by_plane = cv2.warpPerspective(after, plane, after.shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    field = np.dstack([residual, _agreement(before, by_flow), _agreement(before, by_plane)]).astype(np.float32)
+    a, b = before[_IN_FACE], by_flow[_IN_FACE]
+    return Parallax(field, float(a @ b / np.sqrt((a @ a) * (b @ b) + 1)))
+
+
+def _in_cells(values: Array) -> Array:
+    return cv2.resize(values, (FIELD_SIZE, FIELD_SIZE), interpolation=cv2.INTER_AREA)
+
+
+def _agreement(a: Array, b: Array) -> Array:
+    """The correlation around each cell. It is near 0 where there is too little detail to follow."""
+    shared, first, second = (cv2.blur(_in_cells(product), (3, 3)) for product in (a * b, a * a, b * b))
+    return np.asarray(shared / (np.sqrt(np.abs(first * second)) + FAINT))

@@ -22,7 +22,7 @@ Seed = Annotated[int, typer.Option(min=0)]
 WORK = Path("runs")
 OUT = WORK / "models"
 BANK_SAMPLES = 30_000
-APPROACH_SAMPLES = 13_000
+APPROACH_SAMPLES = 11_000
 
 
 @contextmanager

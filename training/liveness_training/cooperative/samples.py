@@ -21,8 +21,8 @@ from liveness_training.simulate.scenery import Scenery
 from liveness_training.simulate.subjects import Subject, Subjects
 
 REAL = "real"
-REAL_SHARE = 0.2
-CHANGED_SHARE = 0.1
+REAL_SHARE = 0.25
+CHANGED_SHARE = 0.05
 """Pairs of two different people: their flow is far from flat too, and must not be taken for a face's volume."""
 
 RAFT_SHARE = 0.12
@@ -70,16 +70,17 @@ class ParallaxSamples:
                 )
                 live, source = kind == HEAD, subject.source
                 frames = render_approach(subject, kind, (0, 1), rng, self._scenery)
-                pair = self._observe(encode_clip(frames, crf=int(rng.integers(16, 33))))
+                pair = self._observe(encode_clip(frames, crf=int(rng.integers(16, 29))))
             if len(pair) < 2:
                 continue
             flow: FlowName = "raft" if "raft" in self._engines and rng.random() < RAFT_SHARE else "dis"
             parallax = measure_parallax(*aligned_crops(*pair), self._engines[flow])
-            moving = np.median(np.linalg.norm(parallax.residual[FACE_CELLS], axis=1)) > STILL_PICTURE_PX
+            moving = np.median(np.linalg.norm(parallax.residual[FACE_CELLS, :2], axis=1)) > STILL_PICTURE_PX
             if parallax.match >= MIN_MATCH and not (kind == REAL and not live and moving):
                 residual = parallax.residual.astype(np.float16)
                 yield {"residual": residual, "live": live, "kind": kind, "source": source, "flow": flow}
 
     def _observe(self, clip: bytes) -> list[Sighting]:
+        """The faces that are good enough for the service to pass."""
         observations = (observe(self._detector, frame) for frame in decode_clip(clip, Settings()))
-        return [seen for seen in observations if seen]
+        return [seen for seen in observations if seen and not seen.reasons]

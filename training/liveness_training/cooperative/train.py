@@ -16,7 +16,7 @@ from liveness_training.loop import Batch, Schedule, fit
 
 
 class Geometry(nn.Module):
-    """(n, 64, 64, 2) float residual flow in crop pixels, to (n, 1) logits of a live face."""
+    """(n, 64, 64, 4) float `Parallax.residual`, to (n, 1) logits of a live face."""
 
     window: Tensor
 
@@ -26,7 +26,7 @@ class Geometry(nn.Module):
         y, x = torch.meshgrid(torch.arange(FIELD_SIZE), torch.arange(FIELD_SIZE), indexing="ij")
         self.register_buffer("window", (6 * (1.05 - torch.hypot((x - 31.5) / 19, (y - 33) / 25))).clamp(0, 1), False)
         self.layers = nn.Sequential(
-            conv_block(2, 24, 5, 2),
+            conv_block(6, 24, 5, 2),
             conv_block(24, 48, 3, 2),
             conv_block(48, 48),
             conv_block(48, 64, 3, 2),
@@ -38,9 +38,12 @@ class Geometry(nn.Module):
         )
 
     def forward(self, residual: Tensor) -> Tensor:
-        field = residual.permute(0, 3, 1, 2)
+        field, by_flow, by_plane = residual.permute(0, 3, 1, 2).split([2, 1, 1], dim=1)  # type: ignore[no-untyped-call]
         compressed = field / (field.square().sum(dim=1, keepdim=True) + 0.25).pow(0.3)
-        logit: Tensor = self.layers(compressed * self.window)
+        trusted = compressed * by_flow.clamp(min=0)
+        logit: Tensor = self.layers(
+            torch.cat([compressed, trusted, by_flow, 3 * (by_flow - by_plane)], 1) * self.window
+        )
         return logit
 
 
@@ -48,9 +51,9 @@ def train_geometry(samples: Mapping[str, Array], schedule: Schedule, run: Path) 
     def make_batch(rng: Generator, size: int) -> Batch:
         rows = rng.integers(len(samples["live"]), size=size)
         fields = samples["residual"][rows].astype(np.float32)
-        fields[::2] = fields[::2, :, ::-1] * (-1, 1)
+        fields[::2] = fields[::2, :, ::-1] * (-1, 1, 1, 1)
         fields = np.stack([np.roll(field, tuple(rng.integers(-2, 3, 2)), (0, 1)) for field in fields])
-        fields *= np.exp(rng.normal(0, 0.25, (size, 1, 1, 1)))
+        fields[..., :2] *= np.exp(rng.normal(0, 0.25, (size, 1, 1, 1)))
         return torch.from_numpy(fields), torch.from_numpy(samples["live"][rows]).float()
 
     def loss(model: nn.Module, batch: Batch) -> Tensor:

@@ -30,18 +30,18 @@ def render_approach(
         screen = rng.integers(2**32)
         filmed = render_approach(subject, HEAD, times, rng, scenery)
         return [on_screen(frame, np.random.default_rng(screen), 0.45 * len(frame), scenery) for frame in filmed]
-    height = int(rng.choice([288, 360, 480]))
+    height = int(rng.choice([360, 480]))
     camera = Camera(height * 4 // 3, height, height * rng.uniform(0.7, 1.4), max(0, rng.normal(0.02, 0.08)))
     growth = rng.uniform(1.28, 1.65)
     start = min(FARTHEST_CM, camera.distance_for(rng.uniform(0.25, 0.8 / growth)))
     picture, relief = _object(subject, kind, rng, scenery)
     tilt = {HEAD: 0.05, "flat": 0.02}.get(kind, 0.2)
-    swing = {HEAD: log_uniform(rng, 0.01, 0.16), "flat": 0.01}.get(kind, log_uniform(rng, 0.02, 0.2))
+    swing = {HEAD: log_uniform(rng, 0.015, 0.25), "flat": 0.01}.get(kind, log_uniform(rng, 0.02, 0.2))
     turn, turning = rng.normal(0, (tilt, tilt, 0.05)), rng.normal(0, (swing, 0.7 * swing, 0.04))
     aim, drift = rng.normal(0, 0.04, 2) * start, rng.normal(0, 1.2, 2)
     room = scenery.view(rng, camera.width, camera.height)
-    noise, shake, flicker = log_uniform(rng, 0.5, 7), log_uniform(rng, 0.5, 7), log_uniform(rng, 0.01, 0.2)
-    wobble = rng.uniform(0, 0.012) * subject.face.side if rng.random() < 0.3 else 0.0
+    noise, shake, flicker = log_uniform(rng, 0.5, 5), log_uniform(rng, 0.5, 6), log_uniform(rng, 0.01, 0.2)
+    wobble = rng.uniform(0, 0.007) * subject.face.side if rng.random() < 0.3 else 0.0
     glossy = kind != HEAD and rng.random() < 0.3
     frames = []
     for time in times:

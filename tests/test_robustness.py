@@ -1,0 +1,88 @@
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import grpc
+import numpy as np
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from helpers.media import save
+from helpers.servers import BIN, running_server, wait_until
+from liveness.render.samples import portrait
+from liveness.v1 import liveness_pb2 as pb
+
+TINY = save(portrait()[::8, ::8])
+
+
+def corruptions(data, count, seed):
+    rng = np.random.default_rng(seed)
+    for _ in range(count):
+        changed = np.frombuffer(data, np.uint8).copy()
+        reach = rng.choice([12, 200, len(data)])
+        changed[rng.integers(min(reach, len(data)), size=2)] = rng.integers(256, size=2)
+        yield changed[: rng.integers(len(data)) if rng.random() < 0.2 else None].tobytes()
+
+
+def test_schemathesis_finds_no_fault(server, tmp_path):
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    command = [
+        BIN / "schemathesis",
+        "run",
+        f"{server.http.base_url}/openapi.json",
+        "--checks",
+        checks,
+        "-n",
+        "25",
+        "--seed",
+        "0",
+    ]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
+
+
+def test_corrupt_grpc_messages_give_a_verdict_or_a_refusal(server):
+    config, frame = (
+        pb.StreamRequest(**fields).SerializeToString() for fields in ({"config": {"mode": "passive"}}, {"frame": TINY})
+    )
+    streams = [[bad, frame] for bad in corruptions(config, 200, 0)] + [
+        [config, bad] for bad in corruptions(frame, 600, 1)
+    ]
+    with grpc.insecure_channel(server.target) as channel:
+        calls = (
+            channel.stream_stream("/liveness.v1.LivenessService/Stream")(iter(sent), timeout=30) for sent in streams
+        )
+        codes = {finished(call).name for call in calls}
+    assert {"OK", "INVALID_ARGUMENT"} <= codes <= {"OK", "INVALID_ARGUMENT", "RESOURCE_EXHAUSTED"}
+
+
+def finished(call):
+    with suppress(grpc.RpcError):
+        list(call)
+    return call.code()
+
+
+def test_corrupt_websocket_messages_give_a_verdict_or_a_refusal(server):
+    configs = corruptions(b'{"token": "", "mode": "cooperative"}', 200, 2)
+    for index, (config, frame) in enumerate(zip(configs, corruptions(TINY, 200, 3), strict=True)):
+        with server.socket() as socket:
+            with suppress(ConnectionClosed):
+                for message in (config.decode("latin-1") if index % 2 else "{}", frame, '{"type": "end"}'):
+                    socket.send(message)
+            while (last := json.loads(socket.recv(30)))["type"] == "guidance":
+                pass
+        assert last.get("decision") == "retry" or last["status"] < 500
+    assert "traceback" not in server.log()
+
+
+@pytest.mark.parametrize("stop", [False, True], ids=["overload", "sigterm"])
+def test_every_accepted_request_is_answered(clip, stop):
+    with running_server(threads=1, queue_size=3, profile="fast") as server, ThreadPoolExecutor(16) as pool:
+        sent = [pool.submit(server.http.post, "/v1/liveness/cooperative", content=clip) for _ in range(16)]
+        wait_until(lambda: sum(request.done() for request in sent) >= 12)
+        assert server.answers("/readyz")
+        if stop:
+            server.process.terminate()
+        responses = [request.result() for request in sent]
+    assert {(r.status_code, r.headers.get("retry-after")) for r in responses} == {(200, None), (503, "1")}
