@@ -1,7 +1,6 @@
 """The Python interface. Every other interface calls this one."""
 
 from asyncio import AbstractEventLoop
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +8,10 @@ import numpy as np
 from liveness.arrays import Image
 from liveness.checks.approach import Rules, scan
 from liveness.checks.capture import Capture
+from liveness.checks.follow import follow
 from liveness.checks.guides import CooperativeGuide, Guide, PassiveGuide
 from liveness.checks.judgement import Judgement
-from liveness.checks.observe import Observation, observe
+from liveness.checks.observe import observe
 from liveness.errors import BadRequest, UnsupportedMedia
 from liveness.manifest import OperatingPoint
 from liveness.media.clip import CLIP_FORMATS, decode_clip
@@ -69,7 +69,8 @@ class Checker:
             frames = [self._frame(given) for given in (image, next_image) if given is not None]
         if len({(frame.width, frame.height) for frame in frames}) > 1:
             raise BadRequest("`next_image` differs in size from `image`. Send the same camera's next frame.")
-        first, *rest = self._observe(frames, watch)
+        with watch("detect"):
+            first, *rest = (observe(self.detector, frame) for frame in frames)
         scored = [first] if first else []
         if first and rest:
             return Judgement(self.models.pair.judge(first, rest[0], point, watch), scored, first)
@@ -78,7 +79,7 @@ class Checker:
     def judge_clip(self, video: bytes, point: OperatingPoint | None = None) -> Judgement[CooperativeVerdict]:
         watch = Stopwatch()
         with watch("follow"):
-            found = scan(self._observe(watch.each("decode", decode_clip(video, self.settings)), watch), Rules())
+            found = scan(follow(self.detector, watch.each("decode", decode_clip(video, self.settings)), watch), Rules())
         verdict = self.models.cooperative.judge_scan(found, point or self.settings.operating_point, watch)
         return Judgement(verdict, found.key_frames or (), found.key_frames.middle if found.key_frames else None)
 
@@ -102,9 +103,3 @@ class Checker:
         if image.dtype != np.uint8 or image.shape[2:] != (3,) or not image.size:
             raise BadRequest(f"Expected uint8 RGB of shape (height, width, 3); got {image.dtype} {image.shape}.")
         return ArrayFrame(image)
-
-    def _observe(self, frames: Iterable[Frame], watch: Stopwatch) -> Iterator[Observation | None]:
-        for index, frame in enumerate(frames):
-            with watch("detect"):
-                seen = observe(self.detector, frame, index)
-            yield seen

@@ -10,25 +10,30 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from liveness.arrays import Image
+from liveness.arrays import Array, Image
 from liveness.errors import LimitExceeded, UnreadableMedia, UnsupportedMedia
 from liveness.face.detect import fit_within
 from liveness.media.frame import WORKING_SIDE, check_not_empty, check_pixels, check_size
 from liveness.settings import Settings
 
 CLIP_FORMATS = "MP4, MOV, WebM, MKV or AVI"
-PREVIEW_SIDE = 320
+SKETCH_SIDE, PREVIEW_SIDE = 128, 320
 DAMAGED = "The clip is damaged or cut short. Send the whole file again."
 
 
 class ClipFrame:
     """A decoded frame, turned into RGB only when and at the size that it is needed."""
 
-    def __init__(self, frame: av.VideoFrame, pixel_aspect: float, previews: VideoReformatter) -> None:
-        self._frame, self._previews = frame, previews
+    def __init__(self, frame: av.VideoFrame, pixel_aspect: float, scalers: tuple[VideoReformatter, ...]) -> None:
+        self._frame, (self._sketches, self._previews) = frame, scalers
         self._quarter_turns = round(frame.rotation / 90) % 4
         self._stored = max(1, round(frame.width * pixel_aspect)), frame.height
         self.width, self.height = self._stored[::-1] if self._quarter_turns % 2 else self._stored
+
+    @cached_property
+    def sketch(self) -> Array:
+        """(height, width) grey, so coarsely sampled that it costs the same at any resolution."""
+        return self._convert(self._sketches, SKETCH_SIDE, "gray", "POINT")
 
     @cached_property
     def preview(self) -> Image:
@@ -41,10 +46,12 @@ class ClipFrame:
     def full_size(self) -> Image:
         return self._convert(VideoReformatter(), max(self._stored))
 
-    def _convert(self, reformatter: VideoReformatter, long_side: int) -> Image:
+    def _convert(
+        self, reformatter: VideoReformatter, long_side: int, form: str = "rgb24", method: str = "AREA"
+    ) -> Image:
         width, height = fit_within(*self._stored, long_side)
-        rgb = reformatter.reformat(self._frame, width, height, "rgb24", interpolation="AREA", threads=1)
-        return np.ascontiguousarray(np.rot90(rgb.to_ndarray(), self._quarter_turns))
+        scaled = reformatter.reformat(self._frame, width, height, form, interpolation=method, threads=1)
+        return np.ascontiguousarray(np.rot90(scaled.to_ndarray(), self._quarter_turns))
 
 
 def decode_clip(data: bytes, limits: Settings) -> Iterator[ClipFrame]:
@@ -111,12 +118,12 @@ def upright_frames(container: InputContainer, limits: Settings) -> Iterator[Clip
     stream.codec_context.options = _decoder_options(limits)
     stream.codec_context.thread_count = 1
     aspect = min(max(float(stream.sample_aspect_ratio or 1), 0.25), 4)
-    previews, size = VideoReformatter(), None
+    scalers, size = (VideoReformatter(), VideoReformatter()), None
     for frame in container.decode(stream):
         check_pixels(frame.width, frame.height, limits.max_clip_megapixels, "clip")
         size = size or (frame.width, frame.height)
         if size != (frame.width, frame.height):
             raise UnreadableMedia("The clip's resolution changes midway. Record it at one size.")
-        yield ClipFrame(frame, aspect, previews)
+        yield ClipFrame(frame, aspect, scalers)
     if size is None:
         raise UnreadableMedia(DAMAGED)
