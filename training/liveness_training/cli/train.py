@@ -74,7 +74,7 @@ def cooperative(
     out: Out = OUT,
     hold_out: HoldOut = None,
     samples: Samples = APPROACH_SAMPLES,
-    steps: Steps = 3000,
+    steps: Steps = 4000,
     seed: Seed = 0,
 ) -> None:
     """Train the geometry model on rendered and real approaches."""

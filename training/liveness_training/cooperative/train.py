@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -48,12 +49,12 @@ class Geometry(nn.Module):
 
 
 def train_geometry(samples: Mapping[str, Array], schedule: Schedule, run: Path) -> Geometry:
+    residuals, planar = samples["residual"], np.flatnonzero(np.isin(samples["kind"], ("flat", "tilted")))
+
     def make_batch(rng: Generator, size: int) -> Batch:
-        rows = rng.integers(len(samples["live"]), size=size)
-        fields = samples["residual"][rows].astype(np.float32)
-        fields[::2] = fields[::2, :, ::-1] * (-1, 1, 1, 1)
-        fields = np.stack([np.roll(field, tuple(rng.integers(-2, 3, 2)), (0, 1)) for field in fields])
-        fields[..., :2] *= np.exp(rng.normal(0, 0.25, (size, 1, 1, 1)))
+        rows = rng.integers(len(residuals), size=size)
+        noises = residuals[rng.choice(planar if len(planar) else rows, size)]
+        fields = np.stack([_vary(residuals[row], noise, rng) for row, noise in zip(rows, noises, strict=True)])
         return torch.from_numpy(fields), torch.from_numpy(samples["live"][rows]).float()
 
     def loss(model: nn.Module, batch: Batch) -> Tensor:
@@ -63,3 +64,20 @@ def train_geometry(samples: Mapping[str, Array], schedule: Schedule, run: Path) 
     model = Geometry()
     fit(model, make_batch, loss, schedule, run)
     return model
+
+
+def _vary(residual: Array, noise: Array, rng: Generator) -> Array:
+    """`noise` is a flat picture's residual: all that flow gets wrong, and no relief."""
+    field = residual.astype(np.float32)
+    field[..., :2] += noise[..., :2] * np.float32(rng.normal(0, 0.35))
+    turn = cv2.getRotationMatrix2D((31.5, 31.5), rng.normal(0, 7), np.exp(rng.normal(0, 0.07)))
+    turn[:, 2] += rng.normal(0, 1.5, 2)
+    field = cv2.warpAffine(field, turn, (FIELD_SIZE, FIELD_SIZE), borderMode=cv2.BORDER_REPLICATE)
+    mixing = np.diag([1, 1, *[rng.uniform(0.8, 1.1)] * 2])
+    mixing[:2, :2] = turn[:, :2] * np.exp(rng.normal(0, 0.3))
+    if rng.random() < 0.5:
+        field, mixing[0] = field[:, ::-1], -mixing[0]
+    field = cv2.transform(field, mixing)
+    x, y, side = *rng.integers(FIELD_SIZE, size=2), rng.integers(20)
+    field[y : y + side, x : x + side] = 0
+    return field
