@@ -160,12 +160,12 @@ def test_a_stream_has_a_maximum_length(impatient):
 
 def test_streams_past_the_limit_are_refused(impatient):
     with impatient.socket() as first, impatient.socket() as second, impatient.socket() as third:
-        kinds = []
-        for socket in (first, second, third):
+        for socket in (first, second):
             socket.send("{}")
             socket.send(NO_FACE)
-            kinds.append(json.loads(socket.recv(20)).get("code"))
-    assert kinds == [None, None, "overloaded"]
+            assert json.loads(socket.recv(20))["type"] == "guidance"
+        third.send("{}")
+        assert json.loads(third.recv(20))["code"] == "overloaded"
 
 
 def test_stale_frames_give_way_to_the_newest():

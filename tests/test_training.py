@@ -131,8 +131,8 @@ def test_grad_cam_of_the_shipped_student(tmp_path, checker):
 def test_the_loss_is_the_papers():
     student, teacher, label = torch.randn(8, 2), torch.randn(8, 2), torch.arange(8) % 2
     soft = torch.nn.functional.kl_div((student / 3).log_softmax(1), (teacher / 3).softmax(1), reduction="batchmean")
-    expected = 0.3 * torch.nn.functional.cross_entropy(student, label) + 0.7 * 9 * soft
-    assert distillation_loss(student.diff()[:, 0], label.float(), teacher.diff()[:, 0]) == pytest.approx(
+    expected = float(0.3 * torch.nn.functional.cross_entropy(student, label) + 0.7 * 9 * soft)
+    assert distillation_loss(student.diff()[:, 0], label.float(), teacher.diff()[:, 0]).item() == pytest.approx(
         expected, abs=1e-5
     )
 

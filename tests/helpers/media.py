@@ -75,6 +75,10 @@ def fresh(picture=None):
 
 
 def other_face():
-    """The portrait, changed until it does not look like itself."""
-    other = portrait()[:, ::-1].copy()
-    return np.roll(np.where(other.mean(2, keepdims=True) > 170, other // 2, other), -64, axis=1)
+    """The portrait, with a beard and dark glasses, and mirrored."""
+    other = np.roll(portrait()[:, ::-1], -64, axis=1)
+    changed = cv2.ellipse(other.copy(), (224, 152), (36, 22), 0, 0, 360, (70, 50, 35), -1)
+    changed[141:147, 208:240] = other[141:147, 208:240]
+    for x in (202, 246):
+        cv2.circle(changed, (x, 105), 14, (40, 40, 45), 3)
+    return cv2.addWeighted(changed, 0.85, other, 0.15, 0)

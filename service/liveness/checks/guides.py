@@ -97,18 +97,19 @@ class CooperativeGuide:
         self._key_frames = approach.update(seen)
         approach.face_changed &= under_way
         self.done = self._key_frames is not None or approach.face_changed
+        progress = min(approach.progress, 0.99)
         if seen:
             self._faults = [*seen.reasons, Reason.NO_APPROACH]
         if self._key_frames:
             return _guidance("cooperative", frame, index, seen, self._key_frames.last.share, 1.0, Hint.HOLD_STILL)
         if not seen:
-            return _guidance("cooperative", frame, index, seen, self._resting_share, approach.progress, Hint.SHOW_FACE)
+            return _guidance("cooperative", frame, index, seen, self._resting_share, progress, Hint.SHOW_FACE)
         if not approach.started and seen.share > self._start_share:
             return _guidance("cooperative", frame, index, seen, self._resting_share, 0.0, Hint.MOVE_BACK)
         target = seen.share * approach.goal_size / seen.face.size if approach.started else self._resting_share
         offset = abs(seen.face.centre / self._size - 0.5).max()
         hint = _fault(seen) or (Hint.CENTRE if offset > OFF_CENTRE else Hint.MOVE_CLOSER)
-        return _guidance("cooperative", frame, index, seen, target, approach.progress, hint)
+        return _guidance("cooperative", frame, index, seen, target, progress, hint)
 
     def judge(self, point: OperatingPoint, watch: Stopwatch) -> Judgement[Verdict]:
         if frames := self._key_frames:

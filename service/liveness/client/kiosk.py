@@ -5,9 +5,10 @@ and a camera that yields its newest frame never lags.
 """
 
 import asyncio
-from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable
-from contextlib import suppress
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 import grpc
@@ -20,17 +21,15 @@ from liveness.guidance import Guidance
 from liveness.manifest import OperatingPoint
 from liveness.rpc.wire import error_of
 from liveness.v1 import liveness_pb2 as pb
+from liveness.v1.liveness_pb2_grpc import LivenessServiceStub
 from liveness.verdict import Mode
 
 DEFAULT_TARGET = "127.0.0.1:50051"
-STREAM = "/liveness.v1.LivenessService/Stream"
 
 OnGuidance = Callable[[Guidance], object]
 
 
-class AsyncKioskClient:
-    """`credential` is a session's token or an API key. `ca_file` implies `tls`."""
-
+class _Connection:
     def __init__(
         self,
         target: str = DEFAULT_TARGET,
@@ -40,51 +39,42 @@ class AsyncKioskClient:
         ca_file: str | Path | None = None,
         timeout_s: float = 90,
     ) -> None:
+        """`credential` is a session's token or an API key. `ca_file` implies `tls`."""
         self._target, self._timeout_s = target, timeout_s
         self._metadata = [("authorization", f"Bearer {credential}")] if credential else []
         roots = Path(ca_file).read_bytes() if ca_file else None
         self._tls = grpc.ssl_channel_credentials(roots) if tls or roots else None
 
-    async def stream(
-        self,
-        frames: AsyncIterable[bytes],
-        mode: Mode | None = None,
-        point: OperatingPoint | None = None,
-        on_guidance: OnGuidance | None = None,
+    def _stream(
+        self, frames: Iterator[bytes], mode: Mode | None, point: OperatingPoint | None, on_guidance: OnGuidance | None
     ) -> Answer:
-        """Send JPEG frames until the verdict. Each stream has its own connection, so replicas share them evenly."""
-        target, source = self._target, aiter(frames)
-        async with grpc.aio.secure_channel(target, self._tls) if self._tls else grpc.aio.insecure_channel(target) as to:
-            method = to.stream_stream(STREAM, pb.StreamRequest.SerializeToString, pb.StreamResponse.FromString)
-            call = method(metadata=self._metadata, timeout=self._timeout_s)
-            try:
-                await _write(call, pb.StreamRequest(config=pb.StreamConfig(mode=mode, operating_point=point)))
-                await _write_next(call, source)
-                while isinstance(response := await call.read(), pb.StreamResponse):
-                    if response.HasField("verdict"):
-                        return read_answer(_fields(response.verdict))
-                    if on_guidance:
-                        on_guidance(Guidance.model_validate({"face": None, **_fields(response.guidance)}))
-                    await _write_next(call, source)
-            except grpc.aio.AioRpcError as error:
-                raise error_of(error) from None
+        """Each stream has its own connection, so that replicas share them evenly."""
+        requests: SimpleQueue[pb.StreamRequest | None] = SimpleQueue()
+
+        def send_next() -> None:
+            frame = next(frames, None)
+            requests.put(None if frame is None else pb.StreamRequest(frame=frame))
+
+        requests.put(pb.StreamRequest(config=pb.StreamConfig(mode=mode, operating_point=point)))
+        send_next()
+        channel = grpc.secure_channel(self._target, self._tls) if self._tls else grpc.insecure_channel(self._target)
+        try:
+            stub = LivenessServiceStub(channel)  # type: ignore[no-untyped-call]
+            for response in stub.Stream(iter(requests.get, None), metadata=self._metadata, timeout=self._timeout_s):
+                if response.HasField("verdict"):
+                    return read_answer(_fields(response.verdict))
+                if on_guidance:
+                    on_guidance(Guidance.model_validate({"face": None, **_fields(response.guidance)}))
+                send_next()
+        except grpc.RpcError as error:
+            raise error_of(error) from None
+        finally:
+            channel.close()
+            requests.put(None)
         raise Unavailable("The stream ended without a verdict.")
 
 
-class KioskClient:
-    """`AsyncKioskClient`, for code without an event loop."""
-
-    def __init__(
-        self,
-        target: str = DEFAULT_TARGET,
-        credential: str | None = None,
-        *,
-        tls: bool = False,
-        ca_file: str | Path | None = None,
-        timeout_s: float = 90,
-    ) -> None:
-        self._client = AsyncKioskClient(target, credential, tls=tls, ca_file=ca_file, timeout_s=timeout_s)
-
+class KioskClient(_Connection):
     def stream(
         self,
         frames: Iterable[bytes],
@@ -92,22 +82,41 @@ class KioskClient:
         point: OperatingPoint | None = None,
         on_guidance: OnGuidance | None = None,
     ) -> Answer:
-        async def pulled() -> AsyncIterator[bytes]:
-            for frame in frames:
-                yield frame
-
-        return asyncio.run(self._client.stream(pulled(), mode, point, on_guidance))
+        """Send JPEG frames until the verdict."""
+        return self._stream(iter(frames), mode, point, on_guidance)
 
 
-async def _write_next(call: "grpc.aio.StreamStreamCall[Any, Any]", source: AsyncIterator[bytes]) -> None:
-    frame = await anext(source, None)
-    await _write(call, None if frame is None else pb.StreamRequest(frame=frame))
+class AsyncKioskClient(_Connection):
+    async def stream(
+        self,
+        frames: AsyncIterable[bytes],
+        mode: Mode | None = None,
+        point: OperatingPoint | None = None,
+        on_guidance: OnGuidance | None = None,
+    ) -> Answer:
+        """`KioskClient.stream` for asyncio. `frames` and `on_guidance` run on the caller's loop.
 
+        The call itself runs on a thread: gRPC's asyncio client loses the server's answer if a write crosses it.
+        """
+        loop, source, thread, ended = asyncio.get_running_loop(), aiter(frames), ThreadPoolExecutor(1), asyncio.Event()
 
-async def _write(call: "grpc.aio.StreamStreamCall[Any, Any]", request: pb.StreamRequest | None) -> None:
-    """A write fails once the server has answered. The next read tells how."""
-    with suppress(asyncio.InvalidStateError, grpc.aio.AioRpcError):
-        await (call.write(request) if request else call.done_writing())
+        async def next_frame() -> bytes | None:
+            return await anext(source, None)
+
+        def pull() -> bytes | None:
+            if ended.is_set():
+                raise CancelledError
+            return asyncio.run_coroutine_threadsafe(next_frame(), loop).result()
+
+        def guide(guidance: Guidance) -> None:
+            if on_guidance:
+                loop.call_soon_threadsafe(on_guidance, guidance)
+
+        try:
+            return await loop.run_in_executor(thread, self._stream, iter(pull, None), mode, point, guide)
+        finally:
+            ended.set()
+            thread.shutdown(wait=False)
 
 
 def _fields(message: Message) -> dict[str, Any]:

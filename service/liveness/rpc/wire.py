@@ -23,7 +23,7 @@ STATUS_CODES = {
 }
 
 
-def error_of(failed: grpc.RpcError | grpc.aio.AioRpcError) -> LivenessError:
+def error_of(failed: grpc.RpcError) -> LivenessError:
     """A failure without the trailer came from gRPC itself."""
     trailers = {key: str(value) for key, value in failed.trailing_metadata() or ()}  # type: ignore[misc]
     if CODE_TRAILER in trailers:
