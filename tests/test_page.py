@@ -20,6 +20,7 @@ def test_a_session_is_guided_to_a_verdict_by_keyboard(keyed, frames, tmp_path):
         page.keyboard.press("Tab")
         page.keyboard.press("Enter")
         page.get_by_role("status").get_by_text("Move closer").wait_for()
+        assert page.locator("#target").bounding_box()["height"] > page.locator("#face").bounding_box()["height"] > 100
         state = page.locator(ENDED).get_attribute("data-state")
         assert page.locator("video").evaluate("video => video.srcObject") is None
     verdict = keyed.result(session)["verdict"]

@@ -123,6 +123,7 @@ export class LivenessCapture extends HTMLElement {
 
   #guide(guidance) {
     this.#find("#overlay").setAttribute("viewBox", `0 0 ${guidance.width} ${guidance.height}`);
+    this.#find("#overlay").classList.add("placed");
     this.shadowRoot.querySelectorAll(".target").forEach((rect) => place(rect, guidance.target, 0.36));
     place(this.#find("#face"), guidance.face, 0.1);
     this.#find("progress").value = guidance.progress;
@@ -149,7 +150,7 @@ export class LivenessCapture extends HTMLElement {
     this.#find("video").ariaLabel = strings.camera;
     this.#find("progress").ariaLabel = strings.progress;
     if (this.#running) return;
-    this.#find("#overlay").removeAttribute("viewBox");
+    this.#find("#overlay").classList.remove("placed");
     this.#find("progress").value = 0;
     this.#showHint();
   }

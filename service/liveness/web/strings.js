@@ -2,7 +2,7 @@
 export const STRINGS = {
   ready_title: "Face check",
   ready_passive: "Look at the camera for a moment.",
-  ready_cooperative: "Look at the camera, then lean in slowly until your face fills the frame.",
+  ready_cooperative: "Look at the camera, then lean in slowly until your face fills the outline.",
   start: "Start camera",
   again: "Try again",
   cancel: "Cancel",
@@ -25,7 +25,7 @@ export const STRINGS = {
   spoof_title: "Check not passed",
   spoof_text: "We could not confirm that a person is at the camera.",
   retry_title: "We could not finish the check",
-  retry_text: "Keep your face in the frame, in good light.",
+  retry_text: "Keep your face in the outline, in good light.",
   no_attempts: "No attempts are left. Please start over.",
 
   reason_no_face: "We could not see a face.",
@@ -36,7 +36,7 @@ export const STRINGS = {
   reason_too_dark: "It was too dark.",
   reason_too_bright: "It was too bright.",
   reason_blurry: "The picture was blurred.",
-  reason_no_approach: "Lean in until your face fills the frame.",
+  reason_no_approach: "Lean in until your face fills the outline.",
   reason_face_changed: "We lost track of your face. Move slowly.",
   reason_too_few_frames: "The camera stopped too soon.",
 
