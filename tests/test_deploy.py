@@ -50,7 +50,7 @@ def test_every_overlay_is_strictly_valid(overlay, tmp_path):
         [BIN / "kubernetes-validate", "--strict", tmp_path / "all.yaml"], capture_output=True, text=True
     )
     assert result.returncode == 0, result.stdout
-    assert result.stdout.count("Validated") == len(documents := list(yaml.safe_load_all(text)))
+    assert result.stdout.count("passed for resource") == len(documents := list(yaml.safe_load_all(text)))
     assert "Secret" not in {document["kind"] for document in documents}
     assert f"liveness:{__version__}" in text
 
