@@ -105,7 +105,7 @@ def teacher_flow(
     work: Work = WORK,
     out: Out = OUT,
     hold_out: HoldOut = None,
-    samples: Samples = 3000,
+    samples: Samples = 2500,
     steps: Steps = 500,
     seed: Seed = 0,
 ) -> None:
