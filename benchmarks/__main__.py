@@ -7,6 +7,7 @@ import cv2
 import typer
 
 from benchmarks import interfaces, load, single, soak
+from liveness.manifest import PROFILE_MODELS
 
 PARTS = ("single", "interfaces", "load", "soak")
 
@@ -26,7 +27,8 @@ def main(
     if "interfaces" in chosen:
         interfaces.run(seconds)
     if "load" in chosen:
-        load.run(2 * seconds)
+        for profile in PROFILE_MODELS:
+            load.run(profile, 2 * seconds)
     if "soak" in chosen:
         soak.run(requests)
 

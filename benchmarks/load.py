@@ -18,7 +18,8 @@ from websockets.exceptions import ConnectionClosed
 from benchmarks import inputs
 from benchmarks.timing import Times, print_table
 from helpers.servers import running_server, wait_until
-from liveness import Checker
+from liveness import Checker, Settings
+from liveness.manifest import Profile
 from liveness.settings import usable_cores
 from liveness.v1 import liveness_pb2 as pb
 from liveness.v1.liveness_pb2_grpc import LivenessServiceStub
@@ -29,11 +30,11 @@ CALLERS = 16
 Call = Callable[[], Awaitable[int]]
 
 
-def run(seconds: float) -> None:
+def run(profile: Profile, seconds: float) -> None:
     cores, jpeg = usable_cores(), inputs.still("480p").read_bytes()
     with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
-        alone = sum(pool.map(_in_process, [jpeg] * cores, [seconds] * cores))
-    with running_server(workers=cores) as server:
+        alone = sum(pool.map(_in_process, [jpeg] * cores, [profile] * cores, [seconds] * cores))
+    with running_server(workers=cores, profile=profile) as server:
         wait_until(lambda: server.log().count("Serving") == cores)
         rows = [["In process, each core", f"{alone:.0f}", "", ""]]
         for name, caller in (("REST", rest_caller), ("gRPC", _grpc_caller)):
@@ -46,26 +47,26 @@ def run(seconds: float) -> None:
             )
             rows.append([name, f"{rate:.0f}", f"{taken:.0%}", f"{rate / (alone * (1 - taken)):.0%}"])
         print_table(
-            f"Throughput on {cores} cores",
+            f"`{profile}`: throughput on {cores} cores",
             ["Interface", "Stills a second", "The generator's share of the cores", "Of what the rest can do"],
             rows,
         )
         kiosks = [[count, *asyncio.run(_kiosks(server.port, count, 2 * seconds))] for count in (1, KIOSKS)]
         print_table(
-            "Kiosks at 15 frames a second: ms (median / p95)",
+            f"`{profile}`: kiosks at 15 frames a second: ms (median / p95)",
             ["Kiosks", "Guidance", "Last frame to verdict", "Frames dropped"],
             kiosks,
         )
         print_table(
-            "Overload",
+            f"`{profile}`: overload",
             ["Callers", "Statuses", "Admitted, ms", "Refused, ms", "Probe, ms"],
             [asyncio.run(_overload(server, jpeg, seconds))],
         )
 
 
-def _in_process(jpeg: bytes, seconds: float) -> float:
+def _in_process(jpeg: bytes, profile: Profile, seconds: float) -> float:
     cv2.setNumThreads(1)
-    (checker := Checker()).check_frame(jpeg)
+    (checker := Checker(Settings(profile=profile))).check_frame(jpeg)
     count, start = 0, time.perf_counter()
     while time.perf_counter() - start < seconds:
         checker.check_frame(jpeg)

@@ -40,16 +40,29 @@ def _cases(weights: Path, seconds: float) -> Iterator[tuple[str, Times, str, Tim
 
     keys = KeyFrames(*fast.judge_clip(inputs.clip("480p, 2 s").read_bytes()).scored)
 
-    def from_key_frames() -> object:
+    def from_key_frames(checker: Checker) -> object:
         unmeasured = KeyFrames(*(Observation(seen.frame, seen.face, seen.index) for seen in keys))
-        return fast.models.cooperative.judge(unmeasured, "balanced", Stopwatch())
+        return checker.models.cooperative.judge(unmeasured, "balanced", Stopwatch())
 
-    judged = race({"ours": from_key_frames, "paper": peers.cooperative_paper()}, seconds)
-    yield "Key frames to verdict", judged["ours"], "The paper's models in PyTorch", judged["paper"]
+    judged = race(
+        {
+            "ours": partial(from_key_frames, fast),
+            "accurate": partial(from_key_frames, accurate),
+            "paper": peers.cooperative_paper(),
+        },
+        seconds,
+    )
+    for profile, name in (("fast", "ours"), ("accurate", "accurate")):
+        yield f"`{profile}`, key frames to verdict", judged[name], "The paper's models in PyTorch", judged["paper"]
     for name in inputs.CLIPS:
         clip = inputs.clip(name).read_bytes()
         times = race({"ours": partial(fast.check_clip, clip), "decode": peers.bare_decode(clip)}, seconds)
-        yield f"Clip, {name}", times["ours"], "Bare decoding and the key frames", _sum(times["decode"], judged["ours"])
+        yield (
+            f"`fast`, clip, {name}",
+            times["ours"],
+            "Bare decoding and the key frames",
+            _sum(times["decode"], judged["ours"]),
+        )
 
 
 def _sum(a: Times, b: Times) -> Times:

@@ -14,7 +14,7 @@ REPORTS = 5
 
 
 def run(requests: int) -> None:
-    with running_server(log_level="warning") as server:
+    with running_server(profile="fast", log_level="warning") as server:
         rows = asyncio.run(_soak(server, requests))
     print_table("Memory over mixed requests", ["Requests", "MB", "Statuses"], rows)
 

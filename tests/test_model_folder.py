@@ -23,7 +23,7 @@ def edit(folder, change):
 
 def test_a_folder_saved_on_windows_sets_the_threshold(folder, still):
     edit(folder, lambda manifest: manifest["models"]["student"]["thresholds"][0].update(balanced=0.123))
-    assert Checker(Settings(models=folder)).check_frame(still).threshold == 0.123
+    assert Checker(Settings(models=folder, profile="fast")).check_frame(still).threshold == 0.123
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_a_folder_saved_on_windows_sets_the_threshold(folder, still):
 def test_a_folder_that_disagrees_with_its_manifest_is_refused(folder, change, message):
     edit(folder, change)
     with pytest.raises(ConfigurationError, match=message):
-        Checker(Settings(models=folder))
+        Checker(Settings(models=folder, profile="fast"))
 
 
 def test_a_folder_without_a_manifest_is_refused(tmp_path):

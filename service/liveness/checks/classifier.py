@@ -11,7 +11,7 @@ from liveness.arrays import Array
 from liveness.backends import Backend
 from liveness.errors import Unavailable
 from liveness.face.crop import context_crop
-from liveness.manifest import FlowName, ModelFolder, OperatingPoint
+from liveness.manifest import PROFILE_MODELS, FlowName, ModelFolder, OperatingPoint
 from liveness.media.frame import Sighting
 from liveness.verdict import Decision, ModelId, Part, Reason
 
@@ -32,6 +32,8 @@ class Classifier:
         self._backend = backend
         self.entry = folder.entry(name)
         self.thresholds = folder.thresholds(name, flow)
+        self.costly = name == PROFILE_MODELS["accurate"]
+        """A costly model judges fewer of a capture's frames."""
         self.id = ModelId(name=name, version=self.entry.version)
 
     def judge(self, inputs: Mapping[str, Array], point: OperatingPoint) -> Opinion:

@@ -38,7 +38,7 @@ class CooperativeCheck:
         if face_changed or not (tracked or reasons):
             reasons.append(Reason.FACE_CHANGED)
         with watch("infer"):
-            appearance = self._appearance.judge_faces(frames, point)
+            appearance = self._appearance.judge_faces([frames.middle] if self._appearance.costly else frames, point)
             geometry = self._geometry.judge({"residual": np.stack(residuals)}, point) if tracked else None
         opinions = [appearance, geometry] if geometry else [appearance]
         weaker = min(opinions, key=lambda opinion: opinion.margin).part

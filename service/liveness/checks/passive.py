@@ -26,7 +26,9 @@ class PassiveCheck:
         with watch("quality"):
             reasons = common_reasons(observations) + [Reason.TOO_FEW_FRAMES] * (len(observations) < least)
         with watch("infer"):
-            opinion = self._appearance.judge_faces(observations, point)
+            opinion = self._appearance.judge_faces(
+                observations[::-2] if self._appearance.costly else observations, point
+            )
         return Verdict(
             decision=decide([opinion], reasons),
             score=opinion.part.score,

@@ -44,8 +44,10 @@ class Gateway:
         self.access = Access(settings, self._store, self.sessions)
         self.uploads = UploadBudget(settings)
         self._uploaded = Workers(settings.threads_per_worker, settings.queue_size)
-        # Streams have threads of their own, so that guidance never waits behind a long clip.
-        self._streamed = Workers(settings.threads_per_worker, 2 * settings.max_streams)
+        # Streams have threads of their own, so that guidance waits behind neither a clip nor a verdict.
+        self._streamed, self._concluding = (
+            Workers(settings.threads_per_worker, 2 * settings.max_streams) for _ in range(2)
+        )
         self._streams = 0
         self.draining = False
 
@@ -91,7 +93,7 @@ class Gateway:
                 capture = await self._streamed.run(self.checker.capture, attempt.mode, attempt.point)
                 while not capture.done and (frame := await inbox.next()):
                     await guide(await self._streamed.run(capture.feed, frame.image, frame.number))
-                return await self._conclude(attempt, self._streamed, capture.judge, inbox.fingerprints.copy())
+                return await self._conclude(attempt, self._concluding, capture.judge, inbox.fingerprints.copy())
         finally:
             self._streams -= 1
             reading.cancel()
@@ -111,8 +113,8 @@ class Gateway:
             await asyncio.sleep(0.1)
 
     async def close(self) -> None:
-        self._uploaded.close()
-        self._streamed.close()
+        for workers in (self._uploaded, self._streamed, self._concluding):
+            workers.close()
         await self._store.close()
 
     async def _conclude(
