@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from helpers.media import on_a_phone, other_face, save
+from helpers.media import close_up, on_a_phone, other_face, save
 from helpers.servers import assert_problem
 from liveness.flow.colour import colour_wheel
 from liveness.flow.engines import dis_flow
@@ -25,9 +25,11 @@ def test_a_screen_pair_is_a_spoof(checker):
     assert checker.check_frame(on_a_phone(), next_image=np.roll(on_a_phone(), 2, 0)).decision == "spoof"
 
 
-@pytest.mark.parametrize(("make", "reason"), [(other_face, "face_changed"), (lambda: portrait() * 0, "no_face")])
+@pytest.mark.parametrize(
+    ("make", "reason"), [(lambda: close_up(picture=other_face()), "face_changed"), (lambda: close_up() * 0, "no_face")]
+)
 def test_a_second_frame_without_the_same_face_does_not_pass(checker, make, reason):
-    verdict = checker.check_frame(portrait(), next_image=make())
+    verdict = checker.check_frame(close_up(), next_image=make())
     assert (verdict.decision, verdict.reasons, verdict.motion) == ("retry", [reason], None)
 
 

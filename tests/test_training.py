@@ -65,7 +65,7 @@ def project(tmp_path_factory, frames):
 def train_passive_and_cooperative(project):
     recipes.make_student(project, 80, 2)
     recipes.make_accurate(project, 80)
-    recipes.make_cooperative(project, 60, 2)
+    recipes.make_cooperative(project, 160, 2)
 
 
 def test_every_recipe_gives_a_model_that_serves(project, still, clip):

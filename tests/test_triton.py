@@ -7,12 +7,14 @@ import numpy as np
 import onnx
 import pytest
 
+from helpers.media import flat_approach
 from helpers.servers import assert_problem, free_port, run_cli, running_server, wait_until
 from helpers.triton import serving
 from liveness import Checker, LivenessError, Settings
 from liveness.backends.embedded import EmbeddedBackend
 from liveness.client import Client, KioskClient
 from liveness.manifest import ModelFolder
+from liveness.media.encode import encode_clip, encode_jpeg
 from liveness_training.publish import publish
 
 FRAME = "/v1/liveness/frame"
@@ -60,7 +62,9 @@ def retrained(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("profile", "flow"), [("fast", ""), ("accurate", "dis")])
-def test_scores_match_the_embedded_backend(triton, repository, tmp_path, jpegs, clip, profile, flow):
+def test_scores_match_the_embedded_backend(triton, repository, tmp_path, profile, flow):
+    """The photo is flat, because an untrained RAFT cannot follow a head."""
+    jpegs, clip = list(map(encode_jpeg, flat_approach())), encode_clip(flat_approach())
     publish(tmp_path, "raft", next(repository.glob("raft/*/model.onnx")), input_size=256)
     embedded = Checker(Settings(models=tmp_path, profile=profile, flow=flow or "raft"))
     capture = embedded.capture("cooperative")

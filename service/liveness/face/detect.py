@@ -15,7 +15,6 @@ ROUGH_PX = 42
 """A face under this many input pixels gets an imprecise box."""
 
 CLOSE_SIZE, CLOSE_REACH = 96, 0.95
-FILLING, AFAR_MARGIN = 0.7, 16
 
 
 def fit_within(width: int, height: int, long_side: int) -> tuple[int, int]:
@@ -51,25 +50,15 @@ class FaceDetector:
             ]
             if any(faces) or size >= max(image.shape[:2]):
                 break
-        return sorted(filter(None, faces if any(faces) else [self._look_from_afar(image)]), key=lambda face: -face.size)
+        return sorted(filter(None, faces), key=lambda face: -face.size)
 
     def _look_closer(self, image: Image, face: Face) -> Face | None:
-        if face.side > FILLING * min(image.shape[:2]):
-            whole = self._look_from_afar(image)
-            return whole if whole and _is_near(whole, face) and whole.side > 0.7 * face.side else None
         corner = np.maximum(face.centre - CLOSE_REACH * face.side, 0).astype(int)
         (left, top), (right, bottom) = corner, np.maximum(face.centre + CLOSE_REACH * face.side, 0).astype(int)
         window = image[top:bottom, left:right]
         found = self.find(window, CLOSE_SIZE) if window.size else []
         moved = (near.transformed(np.column_stack([np.eye(2), corner])) for near in found)
-        return next((near for near in moved if _is_near(near, face)), None)
-
-    def _look_from_afar(self, image: Image) -> Face | None:
-        """A face that fills the frame is surer with a margin around it."""
-        small = resize(image, *fit_within(image.shape[1], image.shape[0], CLOSE_SIZE))
-        padded = np.pad(small, ((AFAR_MARGIN,) * 2, (AFAR_MARGIN,) * 2, (0, 0)))
-        matrix = max(image.shape[:2]) / CLOSE_SIZE * np.column_stack([np.eye(2), [-AFAR_MARGIN] * 2])
-        return next((face.transformed(matrix) for face in self.find(padded, max(padded.shape[:2]))), None)
+        return next((near for near in moved if abs(near.centre - face.centre).max() < face.side / 2), None)
 
     def find(self, image: Image, long_side: int, threshold: float | None = None) -> list[Face]:
         """The faces of one pass at this size."""
@@ -93,10 +82,6 @@ class FaceDetector:
                 geometry = np.hstack([box[:, :2] + corner, np.exp(box[:, 2:]), marks + np.tile(corner, 5)])
                 rows.append(np.hstack([scores[cells, None], geometry * stride]))
         return np.vstack(rows)
-
-
-def _is_near(found: Face, expected: Face) -> bool:
-    return bool(abs(found.centre - expected.centre).max() < expected.side / 2)
 
 
 def _merge(rows: Array) -> list[Face]:
