@@ -7,14 +7,13 @@ import numpy as np
 import onnx
 import pytest
 
-from helpers.media import flat_approach
 from helpers.servers import assert_problem, free_port, run_cli, running_server, wait_until
 from helpers.triton import serving
 from liveness import Checker, LivenessError, Settings
 from liveness.backends.embedded import EmbeddedBackend
 from liveness.client import Client, KioskClient
 from liveness.manifest import ModelFolder
-from liveness.media.encode import encode_clip, encode_jpeg
+from liveness.render.samples import portrait
 from liveness_training.publish import publish
 
 FRAME = "/v1/liveness/frame"
@@ -62,9 +61,7 @@ def retrained(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("profile", "flow"), [("fast", ""), ("accurate", "dis")])
-def test_scores_match_the_embedded_backend(triton, repository, tmp_path, profile, flow):
-    """The photo is flat, because an untrained RAFT cannot follow a head."""
-    jpegs, clip = list(map(encode_jpeg, flat_approach())), encode_clip(flat_approach())
+def test_scores_match_the_embedded_backend(triton, repository, tmp_path, jpegs, clip, profile, flow):
     publish(tmp_path, "raft", next(repository.glob("raft/*/model.onnx")), input_size=256)
     embedded = Checker(Settings(models=tmp_path, profile=profile, flow=flow or "raft"))
     capture = embedded.capture("cooperative")
@@ -89,13 +86,15 @@ def test_scores_match_the_embedded_backend(triton, repository, tmp_path, profile
 
     def scores(verdicts):
         frame, pair, *approaches = verdicts
-        return [
-            frame.score,
-            pair.motion.score,
-            *(part.score for v in approaches for part in (v.geometry, v.appearance)),
-        ]
+        parts = [frame, pair.motion, *(part for v in approaches for part in (v.geometry, v.appearance))]
+        assert all(parts) or not flow, "only an untrained RAFT may lose the face"
+        return [part.score if part else -1 for part in parts]
 
     assert scores(remote) == pytest.approx(scores(local), abs=1e-3)
+    crops = {"first": portrait()[None, :256, :256], "second": portrait()[None, 3:259, :256]}
+    here, there = (c.models.backend for c in (embedded, Checker(Settings(triton_url=triton.url, triton_timeout_s=20))))
+    if not flow:
+        np.testing.assert_allclose(there.run("raft", crops)["flow"], here.run("raft", crops)["flow"], atol=1e-3)
     assert described["flow"] == (flow or "raft")
     assert {model["provider"] for model in described["models"] if model["name"] != "detector"} == {"Triton"}
 

@@ -45,9 +45,8 @@ class Gateway:
         self.uploads = UploadBudget(settings)
         self._uploaded = Workers(settings.threads_per_worker, settings.queue_size)
         # Streams have threads of their own, so that guidance waits behind neither a clip nor a verdict.
-        self._streamed, self._concluding = (
-            Workers(settings.threads_per_worker, 2 * settings.max_streams) for _ in range(2)
-        )
+        self._streamed = Workers(settings.threads_per_worker, 2 * settings.max_streams, urgent=True)
+        self._concluding = Workers(settings.threads_per_worker, 2 * settings.max_streams)
         self._streams = 0
         self.draining = False
 

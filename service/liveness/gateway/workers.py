@@ -1,6 +1,8 @@
 """Blocking work, off the event loop and behind a bounded queue."""
 
 import asyncio
+import os
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,9 +14,15 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
+def _give_way() -> None:
+    """On a busy core, guidance and probes go before this thread. Only Linux sets priority by thread."""
+    if sys.platform == "linux":
+        os.nice(10)
+
+
 class Workers:
-    def __init__(self, threads: int, queue_size: int) -> None:
-        self._pool = ThreadPoolExecutor(threads, "check")
+    def __init__(self, threads: int, queue_size: int, *, urgent: bool = False) -> None:
+        self._pool = ThreadPoolExecutor(threads, "check", None if urgent else _give_way)
         self._places = threading.Semaphore(threads + queue_size)
 
     async def run(self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
