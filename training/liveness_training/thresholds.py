@@ -9,7 +9,7 @@ from liveness.arrays import Array
 from liveness.metrics import threshold_for
 
 PASSIVE_APCER = {"convenient": 0.15, "balanced": 0.08, "strict": 0.02}
-"""Shares of held-out attack views that pass. Many are simulated and borderless, far harder than real captures."""
+"""Shares of held-out attack views that pass. Many are simulated, and borderless."""
 
 GEOMETRY_APCER = {"convenient": 0.05, "balanced": 0.02, "strict": 0.005}
 CLEAR_SPOOF_BPCER = 0.005

@@ -25,7 +25,7 @@ STATUS_CODES = {
 
 def error_of(failed: grpc.RpcError) -> LivenessError:
     """A failure without the trailer came from gRPC itself."""
-    trailers = {key: str(value) for key, value in failed.trailing_metadata() or ()}  # type: ignore[misc]
+    trailers = {item.key: str(item.value) for item in failed.trailing_metadata() or ()}
     if CODE_TRAILER in trailers:
         return error_for(trailers[CODE_TRAILER], failed.details() or "", trailers.get(RETRY_TRAILER))
     code = "limit_exceeded" if failed.code() == grpc.StatusCode.RESOURCE_EXHAUSTED else "unavailable"

@@ -68,9 +68,9 @@ def train_geometry(samples: Mapping[str, Array], schedule: Schedule, run: Path) 
 
 def _vary(residual: Array, noise: Array, rng: Generator) -> Array:
     """`noise` is a flat picture's residual: all that flow gets wrong, and no relief."""
-    field = residual.astype(np.float32)
+    field: Array = residual.astype(np.float32)
     field[..., :2] += noise[..., :2] * np.float32(rng.normal(0, 0.35))
-    turn = cv2.getRotationMatrix2D((31.5, 31.5), rng.normal(0, 7), np.exp(rng.normal(0, 0.07)))
+    turn: Array = cv2.getRotationMatrix2D((31.5, 31.5), rng.normal(0, 7), np.exp(rng.normal(0, 0.07)))
     turn[:, 2] += rng.normal(0, 1.5, 2)
     field = cv2.warpAffine(field, turn, (FIELD_SIZE, FIELD_SIZE), borderMode=cv2.BORDER_REPLICATE)
     mixing = np.diag([1, 1, *[rng.uniform(0.8, 1.1)] * 2])
