@@ -20,7 +20,7 @@ PAPER_FPS = 52
 def benchmark(
     seconds: Annotated[float, typer.Option(help="How long to time each figure.", min=0.01)] = 5,
     models: Models = None,
-    profile: ProfileOption = None,
+    profile: ProfileOption = "fast",
 ) -> None:
     """Print this machine's frames a second, one frame at a time, beside the passive paper's Jetson figure."""
 
