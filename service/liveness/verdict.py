@@ -97,3 +97,7 @@ class Outcome(BaseModel):
     decision: Decision
     reasons: list[Reason]
     attempts_left: int = Field(description="How many more times the token can be used")
+
+
+Answer = Verdict | Outcome
+"""A key gets a `Verdict`. A session's token gets an `Outcome`, which has no score."""

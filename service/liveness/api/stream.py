@@ -9,10 +9,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from liveness.errors import BadRequest, StreamIdle
 from liveness.gateway import telemetry
-from liveness.gateway.core import Answer, Gateway
+from liveness.gateway.core import Gateway
 from liveness.manifest import OperatingPoint
 from liveness.problem import describe_faults
-from liveness.verdict import Mode
+from liveness.verdict import Answer, Mode
 
 POLICY_VIOLATION, TRY_AGAIN_LATER = 1008, 1013
 

@@ -51,6 +51,11 @@ class Classifier:
         return self.judge({"image": np.stack([context_crop(*s.working(), scale, size) for s in sightings])}, point)
 
 
+def weakest(opinions: Sequence[Opinion]) -> Part:
+    """The part that did worst against its own threshold."""
+    return min(opinions, key=lambda opinion: opinion.margin).part
+
+
 def decide(opinions: Sequence[Opinion], reasons: Sequence[Reason]) -> Decision:
     """A poor capture never passes, and is called a spoof only when it clearly is one."""
     if reasons or not opinions:

@@ -7,7 +7,7 @@ import numpy as np
 
 from liveness.arrays import Array
 from liveness.checks.approach import KeyFrames, Scan
-from liveness.checks.classifier import Classifier, decide
+from liveness.checks.classifier import Classifier, decide, weakest
 from liveness.checks.observe import Observation
 from liveness.checks.passive import common_reasons
 from liveness.flow.engines import FlowEngine
@@ -41,7 +41,7 @@ class CooperativeCheck:
             appearance = self._appearance.judge_faces([frames.middle] if self._appearance.costly else frames, point)
             geometry = self._geometry.judge({"residual": np.stack(residuals)}, point) if tracked else None
         opinions = [appearance, geometry] if geometry else [appearance]
-        weaker = min(opinions, key=lambda opinion: opinion.margin).part
+        weaker = weakest(opinions)
         return CooperativeVerdict(
             decision=decide(opinions, reasons),
             score=weaker.score,

@@ -79,7 +79,7 @@ class CooperativeGuide:
     """Done after a whole approach from a good start."""
 
     def __init__(self, check: CooperativeCheck, checkpoints: tuple[float, float] | None) -> None:
-        self._check, self._checkpoints = check, checkpoints
+        self._check = check
         self._start_share = checkpoints[0] if checkpoints else FARTHEST_START
         growth = checkpoints[1] / checkpoints[0] if checkpoints else GROWTH
         self._rules = Rules(growth, growth, self._can_start, checkpoints)

@@ -1,6 +1,6 @@
 """The passive check on two consecutive frames: the flow teacher must pass them as well."""
 
-from liveness.checks.classifier import Classifier, decide
+from liveness.checks.classifier import Classifier, decide, weakest
 from liveness.checks.observe import Observation
 from liveness.face.continuity import MIN_LIKENESS, likeness
 from liveness.face.crop import context_crop
@@ -29,7 +29,7 @@ class PairCheck:
                     colours = colour_wheel(resize_flow(pair_flow(first, second.frame, scale, self._flow), size))
                 image = context_crop(*first.working(), scale, size)
                 opinions.append(self._teacher.judge({"image": image[None], "flow": colours[None]}, point))
-        weaker = min(opinions, key=lambda opinion: opinion.margin).part
+        weaker = weakest(opinions)
         return PairVerdict(
             decision=decide(opinions, reasons),
             score=weaker.score,

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from liveness.verdict import CooperativeVerdict, Outcome, PairVerdict, Verdict
-
-Answer = Verdict | Outcome
-"""A key gets a `Verdict`. A session's token gets an `Outcome`, which has no score."""
+from liveness.verdict import Answer, CooperativeVerdict, Outcome, PairVerdict, Verdict
 
 
 def read_answer(fields: dict[str, Any]) -> Answer:

@@ -15,14 +15,14 @@ import grpc
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
-from liveness.client.answers import Answer, read_answer
+from liveness.client.answers import read_answer
 from liveness.errors import Unavailable
 from liveness.guidance import Guidance
 from liveness.manifest import OperatingPoint
 from liveness.rpc.wire import error_of
 from liveness.v1 import liveness_pb2 as pb
 from liveness.v1.liveness_pb2_grpc import LivenessServiceStub
-from liveness.verdict import Mode
+from liveness.verdict import Answer, Mode
 
 DEFAULT_TARGET = "127.0.0.1:50051"
 

@@ -9,10 +9,11 @@ from urllib.parse import quote
 
 import httpx
 
-from liveness.client.answers import Answer, read_answer
+from liveness.client.answers import read_answer
 from liveness.errors import Unavailable, error_for
 from liveness.manifest import OperatingPoint
 from liveness.sessions.schema import NewSession, SessionOptions, SessionResult
+from liveness.verdict import Answer
 
 Result = TypeVar("Result")
 

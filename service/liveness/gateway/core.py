@@ -20,9 +20,7 @@ from liveness.sessions.lifecycle import Sessions, Snapshot
 from liveness.sessions.schema import Arrival
 from liveness.sessions.store import MemoryStore, Store
 from liveness.settings import ServerSettings
-from liveness.verdict import Mode, Outcome, Verdict
-
-Answer = Verdict | Outcome
+from liveness.verdict import Answer, Mode, Verdict
 
 
 @dataclass(frozen=True)

@@ -69,16 +69,13 @@ def note_decision(mode: str, decision: str) -> None:
         call.decision = decision
 
 
-def note_problem(problem: Problem) -> None:
-    if call := _current.get():
-        call.status, call.code = problem.status, problem.code
-
-
 def report(error: Exception) -> Problem:
     """What to tell the caller. An unexpected error is logged with its traceback."""
     if not isinstance(error, LivenessError):
         log.error("unexpected error", exc_info=error)
-    note_problem(problem := Problem.of(error))
+    problem = Problem.of(error)
+    if call := _current.get():
+        call.status, call.code = problem.status, problem.code
     return problem
 
 
