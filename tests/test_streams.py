@@ -174,7 +174,7 @@ def test_stale_frames_give_way_to_the_newest():
             for _ in range(10):
                 yield b"frame"
 
-        inbox = Inbox(ServerSettings())
+        inbox = Inbox(ServerSettings(), fingerprinted=True)
         await inbox.fill(burst())
         await asyncio.sleep(1.5 * STALE_S)
         return (await inbox.next()).number, await inbox.next()

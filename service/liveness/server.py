@@ -6,16 +6,21 @@ import os
 import signal
 import socket
 import ssl
+import sys
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from types import FrameType
+from typing import cast
 
 import cv2
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.config import STARTUP_FAILURE
+from uvicorn.supervisors import Multiprocess
 
 from liveness.api.app import create_app
+from liveness.api.connections import ImpatientHttp, OwnSocket, family_of
 from liveness.checker import Checker
 from liveness.errors import ConfigurationError
 from liveness.gateway import telemetry
@@ -66,26 +71,39 @@ def serve(options: dict[str, object]) -> None:
     os.environ.update({f"LIVENESS_{name.upper()}": str(value) for name, value in options.items() if value is not None})
     settings = load_settings(ServerSettings)
     _check_before_start(settings)
-    with ExitStack() as stack:
-        if settings.workers > 1:
-            os.environ[telemetry.SHARED_FOLDER] = stack.enter_context(tempfile.TemporaryDirectory(prefix="liveness-"))
-        uvicorn.run(
-            f"{__name__}:worker_app",
-            factory=True,
-            host=settings.host,
-            port=settings.port,
-            workers=settings.workers,
-            ssl_certfile=settings.tls_cert,
-            ssl_keyfile=settings.tls_key,
-            log_config=telemetry.log_config(settings.log_level),
-            access_log=False,
-            server_header=False,
-            proxy_headers=False,
-            timeout_graceful_shutdown=round(settings.drain_s),
-            # Twice the limit, so that a frame a little over it gets a problem that says so.
-            ws_max_size=int(2 * settings.max_stream_frame_mb * MEGABYTE),
-            ws_per_message_deflate=False,
-        )
+    config = uvicorn.Config(
+        f"{__name__}:worker_app",
+        factory=True,
+        host=settings.host,
+        port=settings.port,
+        workers=settings.workers,
+        http=ImpatientHttp,
+        ssl_certfile=settings.tls_cert,
+        ssl_keyfile=settings.tls_key,
+        log_config=telemetry.log_config(settings.log_level),
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=round(settings.drain_s),
+        # Twice the limit, so that a frame a little over it gets a problem that says so.
+        ws_max_size=int(2 * settings.max_stream_frame_mb * MEGABYTE),
+        ws_per_message_deflate=False,
+    )
+    with suppress(KeyboardInterrupt):
+        (_run_workers if settings.workers > 1 else _run_here)(config)
+
+
+def _run_here(config: uvicorn.Config) -> None:
+    (server := uvicorn.Server(config)).run()
+    if not server.started:
+        raise SystemExit(STARTUP_FAILURE)
+
+
+def _run_workers(config: uvicorn.Config) -> None:
+    listener = OwnSocket(config.host, config.port) if sys.platform == "linux" else config.bind_socket()
+    with tempfile.TemporaryDirectory(prefix="liveness-") as folder:
+        os.environ[telemetry.SHARED_FOLDER] = folder
+        Multiprocess(config, [cast(socket.socket, listener)]).run()
 
 
 def _check_before_start(settings: ServerSettings) -> None:
@@ -103,11 +121,10 @@ def _check_before_start(settings: ServerSettings) -> None:
             ) from None
     Checker(settings)
     open_store(settings)
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     with ExitStack() as bound:
         for option, port in (("--port", settings.port), ("--grpc-port", settings.grpc_port)):
             try:
-                bound.enter_context(socket.create_server((settings.host, port), family=family))
+                bound.enter_context(socket.create_server((settings.host, port), family=family_of(settings.host)))
             except OSError as error:
                 reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
                 raise ConfigurationError(

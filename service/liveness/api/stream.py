@@ -1,13 +1,12 @@
 """The WebSocket stream: a JSON config, then binary frames in; JSON guidance, then one verdict or error out."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from liveness.errors import BadRequest, StreamIdle
+from liveness.errors import BadRequest
 from liveness.gateway import telemetry
 from liveness.gateway.core import Gateway
 from liveness.manifest import OperatingPoint
@@ -26,17 +25,15 @@ class Config(BaseModel):
 
 
 def stream_routes(gateway: Gateway) -> APIRouter:
-    router, idle_s = APIRouter(), gateway.settings.stream_idle_s
+    router = APIRouter()
 
     async def send(socket: WebSocket, kind: str, message: BaseModel) -> None:
-        try:
-            async with asyncio.timeout(idle_s):
-                await socket.send_json({"type": kind, **message.model_dump(mode="json")})
-        except (TimeoutError, WebSocketDisconnect, RuntimeError):
-            raise BadRequest("The client stopped reading before the verdict.") from None
+        async with gateway.sending(WebSocketDisconnect, RuntimeError):
+            await socket.send_json({"type": kind, **message.model_dump(mode="json")})
 
     async def converse(socket: WebSocket) -> Answer:
-        config = await _config(socket, idle_s)
+        async with gateway.awaiting_config():
+            config = _config(await _receive(socket))
         caller = await gateway.access.identify(config.token)
         async with gateway.attempt(caller, config.mode, config.operating_point, "stream") as attempt:
             return await gateway.stream(attempt, _frames(socket), lambda guidance: send(socket, "guidance", guidance))
@@ -64,12 +61,9 @@ async def _receive(socket: WebSocket) -> bytes | str:
     return message.get("text") or message.get("bytes") or b""
 
 
-async def _config(socket: WebSocket, idle_s: float) -> Config:
+def _config(message: bytes | str) -> Config:
     try:
-        async with asyncio.timeout(idle_s):
-            return Config.model_validate_json(await _receive(socket))
-    except TimeoutError:
-        raise StreamIdle(f"No config came within {idle_s:g} s. Send it as the first message.") from None
+        return Config.model_validate_json(message)
     except ValidationError as error:
         faults = describe_faults(error.errors())
         raise BadRequest(f'The first message must be a config, such as {{"token": "..."}}. {faults}') from None

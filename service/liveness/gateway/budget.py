@@ -1,10 +1,10 @@
 """One memory budget for all the uploads that a worker holds."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
 
 from liveness.errors import Overloaded, UploadTimeout
+from liveness.gateway.deadline import within
 from liveness.settings import MEGABYTE, ServerSettings
 
 
@@ -31,10 +31,6 @@ class UploadBudget:
         finally:
             self._free_bytes += held
 
-    @asynccontextmanager
-    async def deadline(self) -> AsyncIterator[None]:
-        try:
-            async with asyncio.timeout(self._timeout_s):
-                yield
-        except TimeoutError:
-            raise UploadTimeout(f"The upload took more than {self._timeout_s:g} s. Send a smaller file.") from None
+    def deadline(self) -> AbstractAsyncContextManager[None]:
+        seconds = self._timeout_s
+        return within(seconds, UploadTimeout(f"The upload took more than {seconds:g} s. Send a smaller file."))

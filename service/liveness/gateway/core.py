@@ -2,15 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 
 from liveness.checker import Checker
 from liveness.checks.judgement import Judgement
-from liveness.errors import Forbidden, Overloaded, Unavailable
+from liveness.errors import BadRequest, Forbidden, Overloaded, StreamIdle, Unavailable
 from liveness.gateway import telemetry
 from liveness.gateway.access import Access, Caller, KeyHolder
 from liveness.gateway.budget import UploadBudget
+from liveness.gateway.deadline import within
 from liveness.gateway.inbox import Inbox
 from liveness.gateway.workers import Workers
 from liveness.guidance import Guidance
@@ -52,6 +53,8 @@ class Gateway:
     async def attempt(
         self, caller: Caller, mode: Mode | None, point: OperatingPoint | None, arrival: Arrival
     ) -> AsyncIterator[Attempt]:
+        if arrival == "upload":
+            self._uploaded.check_room()
         if isinstance(caller, KeyHolder):
             yield Attempt(mode or "passive", point, arrival, None)
             return
@@ -82,7 +85,7 @@ class Gateway:
         """Guide a capture until it can be judged, ends, or reaches its maximum length."""
         if self.draining or self._streams >= self.settings.max_streams:
             raise Overloaded("The server takes no more streams. Try again in a moment.")
-        inbox = Inbox(self.settings)
+        inbox = Inbox(self.settings, fingerprinted=attempt.claim is not None)
         reading = asyncio.create_task(inbox.fill(frames))
         self._streams += 1
         try:
@@ -94,6 +97,20 @@ class Gateway:
         finally:
             self._streams -= 1
             reading.cancel()
+
+    def awaiting_config(self) -> AbstractAsyncContextManager[None]:
+        seconds = self.settings.stream_idle_s
+        return within(seconds, StreamIdle(f"No config came within {seconds:g} s. Send it as the first message."))
+
+    @asynccontextmanager
+    async def sending(self, *closed: type[Exception]) -> AsyncIterator[None]:
+        """Around a write to a client. `closed` are the transport's errors for one that has left."""
+        gone = BadRequest("The client stopped reading before the verdict.")
+        try:
+            async with within(self.settings.stream_idle_s, gone):
+                yield
+        except closed:
+            raise gone from None
 
     async def check_ready(self) -> None:
         if self.draining:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from liveness.errors import StreamIdle
 from liveness.gateway import telemetry
+from liveness.gateway.deadline import within
 from liveness.media.frame import check_size
 from liveness.sessions.evidence import fingerprint
 from liveness.settings import MEGABYTE, ServerSettings
@@ -27,8 +28,8 @@ class Waiting(NamedTuple):
 class Inbox:
     """`fingerprints` holds the latest frames' by number, dropped ones too."""
 
-    def __init__(self, settings: ServerSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: ServerSettings, *, fingerprinted: bool) -> None:
+        self._settings, self._fingerprinted = settings, fingerprinted
         self._waiting: deque[Waiting] = deque()
         self._bytes = 0
         self._changed = asyncio.Event()
@@ -65,17 +66,16 @@ class Inbox:
 
     async def _receive(self, frames: AsyncIterator[bytes]) -> bytes | None:
         seconds = self._settings.stream_idle_s
-        try:
-            async with asyncio.timeout(seconds):
-                return await anext(frames, None)
-        except TimeoutError:
-            raise StreamIdle(f"No frame came for {seconds:g} s. Send frames steadily, or end the stream.") from None
+        idle = StreamIdle(f"No frame came for {seconds:g} s. Send frames steadily, or end the stream.")
+        async with within(seconds, idle):
+            return await anext(frames, None)
 
     def _add(self, frame: Waiting) -> None:
         limit_mb = self._settings.max_stream_frame_mb
         check_size(len(frame.image), limit_mb, "frame")
-        self.fingerprints[frame.number] = fingerprint(frame.image)
-        self.fingerprints.pop(frame.number - REMEMBERED_FRAMES, None)
+        if self._fingerprinted:
+            self.fingerprints[frame.number] = fingerprint(frame.image)
+            self.fingerprints.pop(frame.number - REMEMBERED_FRAMES, None)
         self._waiting.append(frame)
         self._bytes += len(frame.image)
         while self._bytes > limit_mb * MEGABYTE:

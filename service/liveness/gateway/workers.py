@@ -3,12 +3,15 @@
 import asyncio
 import os
 import sys
-import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import ParamSpec, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, ParamSpec, TypeVar
 
 from liveness.errors import Overloaded
+
+CALM_AFTER_S = 0.5
+"""Shorter than `Retry-After`, so callers that wait as told find the whole queue."""
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -23,14 +26,24 @@ def _give_way() -> None:
 class Workers:
     def __init__(self, threads: int, queue_size: int, *, urgent: bool = False) -> None:
         self._pool = ThreadPoolExecutor(threads, "check", None if urgent else _give_way)
-        self._places = threading.Semaphore(threads + queue_size)
+        self._threads, self._queue_size = threads, queue_size
+        self._held: set[Future[Any]] = set()
+        self._calm_at = 0.0
+
+    def check_room(self) -> None:
+        """A long queue absorbs a burst. In a lasting overload it would only make every answer late, so it shrinks."""
+        now = time.monotonic()
+        queue = self._queue_size if now >= self._calm_at else min(self._queue_size, self._threads)
+        if len(self._held) >= self._threads + queue:
+            self._calm_at = now + CALM_AFTER_S
+            raise Overloaded("The server is at capacity. Try again in a moment.")
 
     async def run(self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         """A full queue is refused at once. Cancelled work keeps its place until its thread is done with it."""
-        if not self._places.acquire(blocking=False):
-            raise Overloaded("The server is at capacity. Try again in a moment.")
+        self.check_room()
         future = self._pool.submit(work, *args, **kwargs)
-        future.add_done_callback(lambda _: self._places.release())
+        self._held.add(future)
+        future.add_done_callback(self._held.discard)
         return await asyncio.wrap_future(future)
 
     def close(self) -> None:

@@ -12,7 +12,7 @@ import grpc
 from google.protobuf.message import DecodeError, Message
 from pydantic import BaseModel, ValidationError
 
-from liveness.errors import BadRequest, LivenessError, StreamIdle
+from liveness.errors import BadRequest, LivenessError
 from liveness.gateway import telemetry
 from liveness.gateway.access import Caller, bearer
 from liveness.gateway.core import Gateway
@@ -85,11 +85,8 @@ class LivenessService:
                 return pb.Verdict(**(await self._gateway.check(attempt, *files)).model_dump(mode="json"))
 
     async def _stream(self, caller: Caller, context: Context) -> Message:
-        idle_s = self._gateway.settings.stream_idle_s
-        try:
-            first = await asyncio.wait_for(_read(context, pb.StreamRequest), idle_s)
-        except TimeoutError:
-            raise StreamIdle(f"No config came within {idle_s:g} s. Send it as the first message.") from None
+        async with self._gateway.awaiting_config():
+            first = await _read(context, pb.StreamRequest)
         if not first or not first.HasField("config"):
             raise BadRequest("The first message must be a config.")
         choices = _choices(first.config.mode, first.config.operating_point)
@@ -102,11 +99,8 @@ class LivenessService:
         return pb.StreamResponse(verdict=pb.Verdict(**answer.model_dump(mode="json")))
 
     async def _write(self, context: Context, message: Message) -> None:
-        try:
-            async with asyncio.timeout(self._gateway.settings.stream_idle_s):
-                await context.write(message.SerializeToString())
-        except (TimeoutError, grpc.aio.BaseError):
-            raise BadRequest("The client stopped reading before the verdict.") from None
+        async with self._gateway.sending(grpc.aio.BaseError):
+            await context.write(message.SerializeToString())
 
 
 def _choices(mode: str, point: str) -> _Choices:
