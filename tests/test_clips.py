@@ -1,10 +1,12 @@
+import io
 import socket
 
+import av
 import cv2
 import numpy as np
 import pytest
 
-from helpers.media import record
+from helpers.media import ENCODER_OPTIONS, record, save
 from liveness import LivenessError, Settings
 from liveness.errors import EmptyInput, LimitExceeded, UnreadableMedia, UnsupportedMedia
 from liveness.media.clip import decode_clip
@@ -100,3 +102,51 @@ def test_corrupt_clips_give_frames_or_a_refusal(small, container):
         except LivenessError as error:
             outcome = error.status
         assert outcome in (3, 413, 415, 422)
+
+
+def hlg(light):
+    """BT.2100's curve, for light in which 1 is a white card, on a display of 1,000 nits."""
+    shown = 0.203 * light
+    scene = shown / np.maximum(shown @ [0.2627, 0.678, 0.0593], 1e-9)[..., None] ** (1 / 6)
+    high = 0.17883277 * np.log(np.maximum(12 * scene - 0.28466892, 1e-9)) + 0.55991073
+    return np.where(scene <= 1 / 12, np.sqrt(3 * scene), high)
+
+
+def pq(light):
+    power = (0.0203 * light) ** (2610 / 16384)
+    return ((3424 / 4096 + 2413 / 128 * power) / (1 + 2392 / 128 * power)) ** (2523 / 32)
+
+
+@pytest.mark.parametrize(("curve", "transfer"), [(hlg, 18), (pq, 16)])
+def test_an_hdr_recording_gives_the_ordinary_colours(small, curve, transfer):
+    to_bt2020 = np.array([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]])
+    buffer = io.BytesIO()
+    with av.open(buffer, "w", format="mov") as output:
+        video = output.add_stream("libx265", 15, ENCODER_OPTIONS["libx265"] | {"crf": "4"}, pix_fmt="yuv420p10le")
+        codec = video.codec_context
+        codec.width, codec.height, codec.color_trc, codec.color_primaries, codec.colorspace = 160, 120, transfer, 9, 9
+        for pixels in small:
+            signal = (65535 * curve((pixels / 255) ** 2.4 @ to_bt2020.T)).astype(np.uint16)
+            frame = av.VideoFrame.from_ndarray(signal, "rgb48le")
+            output.mux(video.encode(frame.reformat(format="yuv420p10le", dst_colorspace=9, dst_color_range=1)))
+        output.mux(video.encode(None))
+    assert np.abs(np.array(decoded(buffer.getvalue()), int) - small).mean() < 5
+
+
+def test_a_resolution_that_changes_midway_is_refused(small):
+    buffer = io.BytesIO()
+    with av.open(buffer, "w", format="avi") as output:
+        video = output.add_stream("mjpeg", 15, pix_fmt="yuvj420p", width=160, height=120)
+        for index, pixels in enumerate([*small[:4], *(frame[:96, :128] for frame in small[4:])]):
+            packet = av.Packet(save(pixels))
+            packet.stream, packet.pts, packet.dts = video, index, index
+            output.mux(packet)
+    with pytest.raises(UnreadableMedia, match="resolution changes"):
+        decoded(buffer.getvalue())
+
+
+def test_a_large_clip_holds_small_frames_and_still_gives_its_face_at_full_size(checker, frames):
+    large = [cv2.resize(frame, (1920, 1440)) for frame in frames[::2]]
+    judgement = checker.judge_clip(record(large))
+    assert judgement.shown.frame.image.shape == (720, 960, 3)
+    assert np.abs(judgement.shown.frame.full_size().astype(int) - large[judgement.shown.index]).mean() < 3

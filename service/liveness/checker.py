@@ -79,7 +79,7 @@ class Checker:
     def judge_clip(self, video: bytes, point: OperatingPoint | None = None) -> Judgement[CooperativeVerdict]:
         watch = Stopwatch()
         with watch("follow"):
-            found = scan(follow(self.detector, watch.each("decode", decode_clip(video, self.settings)), watch), Rules())
+            found = scan(follow(self.detector, lambda: decode_clip(video, self.settings), watch), Rules())
         verdict = self.models.cooperative.judge_scan(found, point or self.settings.operating_point, watch)
         return Judgement(verdict, found.key_frames or (), found.key_frames.middle if found.key_frames else None)
 

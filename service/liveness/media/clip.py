@@ -2,56 +2,19 @@
 
 import io
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import av
-import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from liveness.arrays import Array, Image
 from liveness.errors import LimitExceeded, UnreadableMedia, UnsupportedMedia
-from liveness.face.detect import fit_within
-from liveness.media.frame import WORKING_SIDE, check_not_empty, check_pixels, check_size
+from liveness.media.clip_frame import ClipFrame
+from liveness.media.frame import check_not_empty, check_pixels, check_size
 from liveness.settings import Settings
 
 CLIP_FORMATS = "MP4, MOV, WebM, MKV or AVI"
-SKETCH_SIDE, PREVIEW_SIDE = 128, 320
 DAMAGED = "The clip is damaged or cut short. Send the whole file again."
-
-
-class ClipFrame:
-    """A decoded frame, turned into RGB only when and at the size that it is needed."""
-
-    def __init__(self, frame: av.VideoFrame, pixel_aspect: float, scalers: tuple[VideoReformatter, ...]) -> None:
-        self._frame, (self._sketches, self._previews) = frame, scalers
-        self._quarter_turns = round(frame.rotation / 90) % 4
-        self._stored = max(1, round(frame.width * pixel_aspect)), frame.height
-        self.width, self.height = self._stored[::-1] if self._quarter_turns % 2 else self._stored
-
-    @cached_property
-    def sketch(self) -> Array:
-        """(height, width) grey, so coarsely sampled that it costs the same at any resolution."""
-        return self._convert(self._sketches, SKETCH_SIDE, "gray", "POINT")
-
-    @cached_property
-    def preview(self) -> Image:
-        return self._convert(self._previews, PREVIEW_SIDE)
-
-    @cached_property
-    def image(self) -> Image:
-        return self._convert(VideoReformatter(), max(self._stored) // max(1, min(self._stored) // WORKING_SIDE))
-
-    def full_size(self) -> Image:
-        return self._convert(VideoReformatter(), max(self._stored))
-
-    def _convert(
-        self, reformatter: VideoReformatter, long_side: int, form: str = "rgb24", method: str = "AREA"
-    ) -> Image:
-        width, height = fit_within(*self._stored, long_side)
-        scaled = reformatter.reformat(self._frame, width, height, form, interpolation=method, threads=1)
-        return np.ascontiguousarray(np.rot90(scaled.to_ndarray(), self._quarter_turns))
 
 
 def decode_clip(data: bytes, limits: Settings) -> Iterator[ClipFrame]:
@@ -118,7 +81,7 @@ def upright_frames(container: InputContainer, limits: Settings) -> Iterator[Clip
     stream.codec_context.options = _decoder_options(limits)
     stream.codec_context.thread_count = 1
     aspect = min(max(float(stream.sample_aspect_ratio or 1), 0.25), 4)
-    scalers, size = (VideoReformatter(), VideoReformatter()), None
+    scalers, size = (VideoReformatter(), VideoReformatter(), VideoReformatter()), None
     for frame in container.decode(stream):
         check_pixels(frame.width, frame.height, limits.max_clip_megapixels, "clip")
         size = size or (frame.width, frame.height)
