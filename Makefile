@@ -15,7 +15,7 @@ lint: .venv/developing
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .tools/ready
+bench: .tools/ready .tools/deepface/ready
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
 proto: .venv/developing
@@ -30,6 +30,11 @@ $(BIN)/python:
 
 .venv/developing: pyproject.toml | $(BIN)/python
 	$(PIP) -e '.[train,dev]'
+	touch $@
+
+.tools/deepface/ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet deepface==0.0.103
 	touch $@
 
 .tools/ready: tests/install-tools | .venv/developing

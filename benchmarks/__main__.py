@@ -15,6 +15,7 @@ PARTS = ("single", "interfaces", "load", "soak")
 def main(
     parts: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(PARTS)}.", show_default="all")] = None,
     weights: Annotated[Path | None, typer.Option(help="YuNet and MiniFASNet.", envvar="LIVENESS_TRAIN_WEIGHTS")] = None,
+    data: Annotated[Path | None, typer.Option(help="The corpus, to draw the README's plot.")] = None,
     seconds: Annotated[float, typer.Option(help="About how long to time each row.")] = 3,
     requests: Annotated[int, typer.Option(help="The length of the soak.")] = 50_000,
 ) -> None:
@@ -23,7 +24,7 @@ def main(
         raise typer.BadParameter(f"Choose among {', '.join(PARTS)}. `single` needs --weights.")
     cv2.setNumThreads(1)
     if "single" in chosen and weights:
-        single.run(weights, seconds)
+        single.run(weights, data, seconds)
     if "interfaces" in chosen:
         interfaces.run(seconds)
     if "load" in chosen:

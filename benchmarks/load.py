@@ -59,8 +59,8 @@ def run(profile: Profile, seconds: float) -> None:
         )
         print_table(
             f"`{profile}`: overload",
-            ["Callers", "Statuses", "Admitted, ms", "Refused, ms", "Probe, ms"],
-            [asyncio.run(_overload(server, jpeg, seconds))],
+            ["Requests a second", "Statuses", "Admitted, ms", "Refused, ms", "Probe, ms"],
+            [asyncio.run(_overload(server, jpeg, alone, seconds))],
         )
 
 
@@ -116,15 +116,16 @@ async def hammer(
     return answers
 
 
-async def _overload(server: Any, jpeg: bytes, seconds: float) -> list[object]:
-    callers = 10 * (usable_cores() + 64)
+async def _overload(server: Any, jpeg: bytes, capacity: float, seconds: float) -> list[object]:
+    """Ten times as many requests a second as the cores can judge."""
+    callers = min(500, round(10 * capacity))
     answers, probes = await asyncio.gather(
-        hammer(lambda: rest_caller(server, jpeg), callers, seconds, 0.2),
+        hammer(lambda: rest_caller(server, jpeg), callers, seconds, callers / (10 * capacity)),
         hammer(lambda: rest_caller(server, b"", "GET /healthz"), 1, seconds, 0.05),
     )
     groups = [[t for status, t in answers if (status == 200) == admitted] for admitted in (True, False)]
     times = [Times.of(group) if group else "" for group in (*groups, [t for _, t in probes])]
-    return [f"{callers}, each up to 5 a second", dict(Counter(status for status, _ in answers)), *times]
+    return [f"{10 * capacity:.0f}, from {callers} callers", dict(Counter(status for status, _ in answers)), *times]
 
 
 async def _kiosks(port: int, count: int, seconds: float) -> tuple[Times, Times, int]:

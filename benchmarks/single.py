@@ -1,43 +1,59 @@
 """One request at a time, on one thread, beside the peers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from benchmarks import inputs, peers
-from benchmarks.timing import Times, print_table, race
+from benchmarks import inputs, peers, plot
+from benchmarks.deepface_peer import deepface
+from benchmarks.timing import Times, Work, print_table, race
 from liveness import Checker, Settings
 from liveness.checks.approach import KeyFrames
 from liveness.checks.observe import Observation
 from liveness.stopwatch import Stopwatch
+from liveness_training.data.corpus import Corpus
+from liveness_training.measure.passive import peer_score
+from liveness_training.peers import MiniFasNet
+
+Case = tuple[str, Times, str, Times]
 
 
-def run(weights: Path, seconds: float) -> None:
+def run(weights: Path, data: Path | None, seconds: float) -> None:
+    """With `data`, the corpus, it also draws the plot."""
+    fast, accurate = (Checker(Settings(profile=profile)) for profile in ("fast", "accurate"))
+    cases = chain(_stills(fast, accurate, weights, data, seconds), _approaches(fast, accurate, seconds))
     headings = ["Case", "Ours, ms (median / p95)", "Against", "Its time", "Ours as a share of it"]
-    rows = (
-        (case, ours, name, other, f"{ours.median / other.median:.2f}")
-        for case, ours, name, other in _cases(weights, seconds)
-    )
+    rows = ((case, ours, name, other, f"{ours.median / other.median:.2f}") for case, ours, name, other in cases)
     print_table("One thread, in Python", headings, rows)
 
 
-def _cases(weights: Path, seconds: float) -> Iterator[tuple[str, Times, str, Times]]:
-    fast, accurate = (Checker(Settings(profile=profile)) for profile in ("fast", "accurate"))
+def _stills(fast: Checker, accurate: Checker, weights: Path, data: Path | None, seconds: float) -> Iterator[Case]:
     small, large = (inputs.still(name).read_bytes() for name in ("480p", "12 MP"))
-    times = race(
-        {
+    with deepface(weights) as wrapped:
+        entrants: dict[str, Work] = {
             "fast": partial(fast.check_frame, small),
             "accurate": partial(accurate.check_frame, small),
-            "peer": peers.minifasnet(weights, small),
+            "MiniFASNet": peers.minifasnet(weights, small),
+            "DeepFace": partial(wrapped, inputs.still("480p")),
             "large": partial(fast.check_frame, large),
             "decode": peers.scaled_decode(large),
-        },
-        2 * seconds,
-    )
-    for profile in ("fast", "accurate"):
-        yield f"`{profile}`, 640x480 JPEG", times[profile], "MiniFASNet pipeline", times["peer"]
+        }
+        times = race(entrants, 4 * seconds)
+        if data:
+            scorers: dict[str, Callable[[Path], float]] = {
+                "fast": lambda path: fast.check_file(path).score or 0.0,
+                "accurate": lambda path: accurate.check_file(path).score or 0.0,
+                "MiniFASNet": partial(peer_score, fast, MiniFasNet(weights)),
+                "DeepFace": wrapped,
+            }
+            plot.draw(Corpus(data), scorers, {name: taken.median for name, taken in times.items()})
+    for profile, peer in (("fast", "MiniFASNet"), ("fast", "DeepFace"), ("accurate", "MiniFASNet")):
+        yield f"`{profile}`, 640x480 JPEG", times[profile], peer, times[peer]
     yield "`fast`, 12 MP JPEG", times["large"], "Scaled decode and a small check", _sum(times["decode"], times["fast"])
 
+
+def _approaches(fast: Checker, accurate: Checker, seconds: float) -> Iterator[Case]:
     keys = KeyFrames(*fast.judge_clip(inputs.clip("480p, 2 s").read_bytes()).scored)
 
     def from_key_frames(checker: Checker) -> object:
