@@ -10,6 +10,10 @@ from liveness.arrays import Array
 BOOTSTRAP_DRAWS = 400
 
 
+def sigmoid(logits: Array | float) -> Array:
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)
+
+
 def error_rates(live: Array, attack: Array, thresholds: Array) -> tuple[Array, Array]:
     """At each threshold, the share of attacks accepted and the share of live samples rejected."""
     accepted = 1 - np.searchsorted(np.sort(attack), thresholds) / len(attack)

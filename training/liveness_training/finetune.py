@@ -12,6 +12,7 @@ from liveness import Checker
 from liveness.arrays import Array
 from liveness.evaluation.labels import Labelled
 from liveness.face.crop import context_crop
+from liveness.metrics import sigmoid
 from liveness_training.graphs import Probed
 from liveness_training.simulate.camera import capture
 
@@ -65,6 +66,6 @@ def _logistic_change(features: Array, logits: Array, live: Array) -> Array:
     inverse = np.linalg.inv((inputs.T * weights / 4) @ inputs + RESTRAINT * np.eye(inputs.shape[1]))
     change = np.zeros(inputs.shape[1])
     for _ in range(200):
-        error = (1 + np.tanh((logits + inputs @ change) / 2)) / 2 - live
+        error = sigmoid(logits + inputs @ change) - live
         change -= inverse @ (inputs.T @ (weights * error) + RESTRAINT * change)
     return np.append(change[:-1] / scale, change[-1])

@@ -61,6 +61,10 @@ class Project:
 
     def split(self, samples: Mapping[str, Array]) -> tuple[dict[str, Array], dict[str, Array]]:
         """The samples to train on, and those held out."""
-        used, held = ~np.isin(samples["source"], self.leave_out), np.isin(samples["source"], self.held_sources)
-        trained, kept = ({name: column[used & rows] for name, column in samples.items()} for rows in (~held, held))
-        return trained, kept
+        held = np.isin(samples["source"], self.held_sources)
+        return self.used(samples, ~held), self.used(samples, held)
+
+    def used(self, samples: Mapping[str, Array], among: Array | bool = True) -> dict[str, Array]:
+        """The samples whose source is not left out."""
+        rows = among & ~np.isin(samples["source"], self.leave_out)
+        return {name: column[rows] for name, column in samples.items()}

@@ -8,6 +8,7 @@ import torch
 from rich import print
 from torch import nn
 
+from liveness import Checker, Settings
 from liveness.arrays import Array
 from liveness.backends.embedded import EmbeddedBackend
 from liveness.face.detect import FaceDetector, resize
@@ -26,13 +27,15 @@ from liveness_training.passive import dino, student
 from liveness_training.passive.bank import CROP_SCALE, fill_bank
 from liveness_training.passive.flow_teacher import PairSamples, train_flow_teacher
 from liveness_training.passive.networks import Encoder, Fused
-from liveness_training.passive.teacher import ensemble_logits, fit_probe
+from liveness_training.passive.references import references
+from liveness_training.passive.teacher import ensemble_logits, fit_probe, group_differences, unseen_logits
 from liveness_training.peers import MiniFasNet
 from liveness_training.project import Project
 from liveness_training.publish import open_output, publish
 from liveness_training.raft import export_raft
 from liveness_training.shards import fill_shards, read_shards
-from liveness_training.thresholds import GEOMETRY_APCER, PASSIVE_APCER, operating_points
+from liveness_training.simulate.heads import read_heads
+from liveness_training.thresholds import CAPTURE_APCER, GEOMETRY_APCER, VIEW_APCER, operating_points
 
 RAFT_FILE = "raft_small.safetensors"
 FP16_TOLERANCE = 0.1
@@ -68,23 +71,31 @@ def make_bank(project: Project, samples: int) -> None:
 def make_student(project: Project, samples: int, steps: int) -> None:
     make_bank(project, samples)
     bank, held = project.split(read_shards(project.work / "bank", "image", *BANK_COLUMNS))
-    run, size = project.run("student"), student.INPUT_SIZE
-    model = student.train_student(
-        bank, Schedule(steps, 32, 1e-3, seed=project.seed), run, pretrained=project.pretrained
-    )
+    run, size, schedule = project.run("student"), student.INPUT_SIZE, Schedule(steps, 32, 1e-3, seed=project.seed)
+    logits = ensemble_logits(bank, _captures_and_groups(project)[1])
+    model = student.train_student(bank, logits, schedule, run, pretrained=project.pretrained)
     torch.save(model.state_dict(), run / "weights.pt")
     inputs = {"image": np.stack([resize(image, size, size) for image in held["image"]])}
     graph = _export(model, inputs, run / "student.onnx", halve=True)
-    _publish(project, "student", graph, _logits(graph, inputs), held, PASSIVE_APCER, (size, CROP_SCALE))
+    _publish(project, "student", graph, _logits(graph, inputs), held, VIEW_APCER, (size, CROP_SCALE))
 
 
 def make_accurate(project: Project, samples: int) -> None:
+    """It is quick to fit, so it learns every source, and cross-validation sets its thresholds."""
     make_bank(project, samples)
-    bank, held = project.split(read_shards(project.work / "bank", *BANK_COLUMNS))
-    taught = (1 + np.tanh(ensemble_logits(bank) / 2)) / 2
-    probe = fit_probe(bank["features"], (taught + bank["live"]) / 2)
-    dino.export_probe(project.work / "dino.onnx", probe, graph := project.run("accurate") / "accurate.onnx")
-    _publish(project, "accurate", graph, probe(held["features"]), held, PASSIVE_APCER, (dino.INPUT_SIZE, CROP_SCALE))
+    bank, (captures, groups) = (
+        project.used(read_shards(project.work / "bank", *BANK_COLUMNS)),
+        _captures_and_groups(project),
+    )
+    graph, crop = project.run("accurate") / "accurate.onnx", (dino.INPUT_SIZE, CROP_SCALE)
+    dino.export_probe(project.work / "dino.onnx", fit_probe(bank, groups), graph)
+    _publish(project, "accurate", graph, unseen_logits(bank, groups, captures), captures, CAPTURE_APCER, crop)
+
+
+def _captures_and_groups(project: Project) -> tuple[Columns, Array]:
+    found = references(project.corpus, _detector(project), project.work / "dino.onnx", project.work / "references")
+    captures = {name: column[found["group"] == ""] for name, column in found.items()}
+    return project.used(captures), group_differences(found["features"], found["group"])
 
 
 def make_teacher_flow(project: Project, samples: int, steps: int) -> None:
@@ -96,21 +107,23 @@ def make_teacher_flow(project: Project, samples: int, steps: int) -> None:
     start.load_state_dict(torch.load(weights))
     captures = (*project.corpus.stills, *project.corpus.clips)
     items = [item for item in captures if item.split != "test" and (item.is_clip or item.next_path)]
-    fill_shards(project.work / "pairs", samples, project.seed, PairSamples(items, *_detector_and_engines(project)))
+    fill_shards(
+        project.work / "pairs", samples, project.seed, PairSamples(items, _detector(project), _engines(project))
+    )
     trained, held = project.split(read_shards(project.work / "pairs", "image", "field", *FLOW_COLUMNS))
     run, schedule = project.run("teacher_flow"), Schedule(steps, 32, 3e-4, seed=project.seed)
     model = train_flow_teacher(trained, start, schedule, run, pretrained=project.pretrained)
     inputs = {"image": held["image"], "flow": np.array([colour_wheel(f.astype(np.float32)) for f in held["field"]])}
     graph = _export(model, inputs, run / "teacher_flow.onnx", halve=True)
     _report_held_out("student", _logits(weights.with_name("student.onnx"), {"image": held["image"]}), held)
-    _publish(
-        project, "teacher_flow", graph, _logits(graph, inputs), held, PASSIVE_APCER, (student.INPUT_SIZE, CROP_SCALE)
-    )
+    _publish(project, "teacher_flow", graph, _logits(graph, inputs), held, VIEW_APCER, (student.INPUT_SIZE, CROP_SCALE))
 
 
 def make_cooperative(project: Project, samples: int, steps: int) -> None:
     clips = [clip for clip in project.corpus.clips if clip.approach and clip.split != "test"]
-    maker = ParallaxSamples(project.subjects, project.scenery, clips, *_detector_and_engines(project))
+    detector = _detector(project)
+    meshes = [head for head in read_heads(project.data / "heads", detector) if not head.scanned]
+    maker = ParallaxSamples(project.subjects, project.scenery, clips, meshes, detector, _engines(project))
     fill_shards(project.work / "approaches", samples, project.seed, maker)
     trained, held = project.split(read_shards(project.work / "approaches", "residual", *FLOW_COLUMNS))
     run, inputs = project.run("cooperative"), {"residual": held["residual"].astype(np.float32)}
@@ -124,18 +137,17 @@ def make_raft(weights: Path | None, work: Path, out: Path, *, large: bool) -> No
     publish(out, "raft", graph, input_size=parallax.CROP_SIZE)
 
 
-def _detector_and_engines(project: Project) -> tuple[FaceDetector, dict[FlowName, FlowEngine]]:
-    """RAFT is among the engines where its weights are among the teachers'."""
-    folder, raft = open_output(project.out), project.work / "raft.onnx"
+def _detector(project: Project) -> FaceDetector:
+    return Checker(Settings(models=open_output(project.out).path, flow="dis", triton_url=None)).detector
+
+
+def _engines(project: Project) -> dict[FlowName, FlowEngine]:
+    """RAFT is among them where its weights are among the teachers'."""
+    raft = project.work / "raft.onnx"
     if (project.weights / RAFT_FILE).exists() and not raft.exists():
         export_raft(project.weights / RAFT_FILE, raft)
-    backend, entry = (
-        EmbeddedBackend({"detector": folder.verified_file("detector"), "raft": raft}),
-        folder.entry("detector"),
-    )
     flows: list[FlowName] = ["dis", "raft"] if raft.exists() else ["dis"]
-    detector = FaceDetector(backend, entry.input_size, entry.min_confidence)
-    return detector, {flow: build_flow_engine(flow, backend) for flow in flows}
+    return {flow: build_flow_engine(flow, EmbeddedBackend({"raft": raft})) for flow in flows}
 
 
 def _export(model: nn.Module, inputs: Columns, graph: Path, *, halve: bool = False) -> Path:

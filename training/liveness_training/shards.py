@@ -1,6 +1,6 @@
 """Costly samples, made once and kept on disk in seeded shards, so that making them can stop and resume."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -18,15 +18,18 @@ Sample = Mapping[str, ArrayLike]
 
 def fill_shards(folder: Path, count: int, seed: int, samples: Callable[[Generator], Iterable[Sample]]) -> None:
     """Make the shards that are missing. Processes with different seeds may fill one folder together."""
-    folder.mkdir(parents=True, exist_ok=True)
     for start in track(range(0, count, SHARD_SIZE), f"Making {folder.name}"):
         path = folder / f"{seed}-{start:07}.npz"
         if not path.exists():
-            rows = list(islice(samples(np.random.default_rng([seed, start])), min(SHARD_SIZE, count - start)))
-            columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
-            with path.with_suffix(".partial").open("wb") as file:
-                np.savez(file, allow_pickle=False, **columns)
-            path.with_suffix(".partial").replace(path)
+            made = samples(np.random.default_rng([seed, start]))
+            write_shard(path, list(islice(made, min(SHARD_SIZE, count - start))))
+
+
+def write_shard(path: Path, rows: Sequence[Sample]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.with_suffix(".partial").open("wb") as file:
+        np.savez(file, allow_pickle=False, **{name: np.array([row[name] for row in rows]) for name in rows[0]})
+    path.with_suffix(".partial").replace(path)
 
 
 def read_shards(folder: Path, *names: str) -> dict[str, Array]:

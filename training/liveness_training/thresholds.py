@@ -6,9 +6,12 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from liveness.arrays import Array
-from liveness.metrics import threshold_for
+from liveness.metrics import sigmoid, threshold_for
 
-PASSIVE_APCER = {"convenient": 0.15, "balanced": 0.08, "strict": 0.02}
+CAPTURE_APCER = {"convenient": 0.08, "balanced": 0.04, "strict": 0.01}
+"""Shares of real attacks that pass, each judged by a model that never saw its source."""
+
+VIEW_APCER = {"convenient": 0.15, "balanced": 0.08, "strict": 0.02}
 """Shares of held-out attack views that pass. Many are simulated, and borderless."""
 
 GEOMETRY_APCER = {"convenient": 0.05, "balanced": 0.02, "strict": 0.005}
@@ -23,7 +26,7 @@ def operating_points(logits: Array, live: Array, apcer: Mapping[str, float]) -> 
         )
     fitted = LogisticRegression(class_weight="balanced").fit(logits[:, None], live)
     slope, offset = round(max(float(fitted.coef_[0, 0]), 0.05), 4), round(float(fitted.intercept_[0]), 4)
-    scores = (1 + np.tanh((slope * logits.astype(np.float64) + offset) / 2)) / 2
+    scores = sigmoid(slope * logits.astype(np.float64) + offset)
     points = {name: threshold_for(scores[~live], share) for name, share in apcer.items()}
     points["clear_spoof"] = min(float(np.quantile(scores[live], CLEAR_SPOOF_BPCER)), *points.values())
     levels = {name: min(max(round(value, 4), 1e-4), 1 - 1e-4) for name, value in points.items()}

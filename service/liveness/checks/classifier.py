@@ -13,6 +13,7 @@ from liveness.errors import Unavailable
 from liveness.face.crop import context_crop
 from liveness.manifest import PROFILE_MODELS, FlowName, ModelFolder, OperatingPoint
 from liveness.media.frame import Sighting
+from liveness.metrics import sigmoid
 from liveness.verdict import Decision, ModelId, Part, Reason
 
 
@@ -42,7 +43,7 @@ class Classifier:
         if not all(map(math.isfinite, logits)):
             raise Unavailable(f"The `{self.id.name}` model gave no usable score.")
         logit = min(statistics.fmean(logits), statistics.median(logits))
-        score = (1 + math.tanh((self.thresholds.slope * logit + self.thresholds.offset) / 2)) / 2
+        score = float(sigmoid(self.thresholds.slope * logit + self.thresholds.offset))
         part = Part(score=score, threshold=self.thresholds.at(point), model=self.id)
         return Opinion(part, score < self.thresholds.clear_spoof)
 

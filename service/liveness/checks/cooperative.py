@@ -11,7 +11,7 @@ from liveness.checks.classifier import Classifier, decide, weakest
 from liveness.checks.observe import Observation
 from liveness.checks.passive import common_reasons
 from liveness.flow.engines import FlowEngine
-from liveness.flow.parallax import MIN_MATCH, aligned_crops, measure_parallax
+from liveness.flow.parallax import MIN_MATCH, measure_parallax, registered_crops
 from liveness.manifest import OperatingPoint
 from liveness.stopwatch import Stopwatch
 from liveness.verdict import CooperativeVerdict, Decision, KeyFrame, Reason
@@ -57,7 +57,7 @@ class CooperativeCheck:
 
     def _residuals(self, frames: Sequence[Observation]) -> list[Array]:
         """One for each step, or none unless flow follows every step. A head that nods far needs two steps."""
-        steps = [measure_parallax(*aligned_crops(*pair), self._flow) for pair in pairwise(frames)]
+        steps = [measure_parallax(*registered_crops(*pair), self._flow) for pair in pairwise(frames)]
         return [step.residual for step in steps] if all(step.match >= MIN_MATCH for step in steps) else []
 
     def refuse(self, reasons: list[Reason], point: OperatingPoint, watch: Stopwatch) -> CooperativeVerdict:

@@ -19,9 +19,24 @@ class FlowEngine(Protocol):
 def local_contrast(image: Image) -> Array:
     """(height, width) uint8 grey with even contrast, since a face's lighting changes as it moves."""
     grey = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), 1.0)
-    detail = grey - cv2.blur(grey, (21, 21))
-    spread = np.sqrt(cv2.blur(detail * detail, (21, 21)) + 4)
+    return _evened(grey, 21)
+
+
+def _evened(grey: Array, window: int) -> Array:
+    detail = grey - cv2.blur(grey, (window, window))
+    spread = np.sqrt(cv2.blur(detail * detail, (window, window)) + 4)
     return np.asarray(np.clip(128 + 48 * detail / spread, 0, 255), np.uint8)
+
+
+def rough_flow(first: Image, second: Image, cells: int) -> Array:
+    """A quick flow between square pictures: (cells, cells, 2), in the pictures' pixels."""
+    solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    solver.setFinestScale(0)
+    solver.setPatchSize(12)
+    solver.setVariationalRefinementIterations(0)
+    small = (cv2.resize(image, (cells, cells), interpolation=cv2.INTER_AREA) for image in (first, second))
+    before, after = (_evened(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32), 11) for image in small)
+    return np.asarray(solver.calc(before, after, None) * (len(first) / cells))  # type: ignore[call-overload]
 
 
 def dis_flow(first: Image, second: Image, /) -> Array:

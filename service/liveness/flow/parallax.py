@@ -12,7 +12,7 @@ import numpy as np
 from liveness.arrays import Array, Image
 from liveness.face.crop import similarity, upright_transform, warp_crop
 from liveness.face.face import project
-from liveness.flow.engines import FlowEngine, local_contrast
+from liveness.flow.engines import FlowEngine, local_contrast, rough_flow
 from liveness.media.frame import Sighting
 
 CROP_SIZE = 256
@@ -44,10 +44,26 @@ class Parallax:
 
 def aligned_crops(first: Sighting, last: Sighting) -> tuple[Image, Image]:
     """Both faces at 256 px, level, with the first one's landmarks laid on the last one's."""
-    (far, far_face), (near, near_face) = first.working(), last.working()
-    near_matrix = upright_transform(near_face, CROP_SCALE, CROP_SIZE)
-    far_matrix = similarity(far_face.landmarks, project(near_matrix, near_face.landmarks))
-    return warp_crop(far, far_matrix, CROP_SIZE), warp_crop(near, near_matrix, CROP_SIZE)
+    far_matrix, near_matrix = _by_landmarks(first, last)
+    return warp_crop(first.frame.image, far_matrix, CROP_SIZE), warp_crop(last.frame.image, near_matrix, CROP_SIZE)
+
+
+def registered_crops(first: Sighting, last: Sighting) -> tuple[Image, Image]:
+    """The same, then brought together by their pixels. Flow's error grows with the distance that it must cover."""
+    far, near = aligned_crops(first, last)
+    cells = np.ascontiguousarray(_CELLS[FACE_CELLS][::3])
+    moved = cells + rough_flow(far, near, FIELD_SIZE)[FACE_CELLS][::3]
+    correction, _ = cv2.estimateAffine2D(cells, moved, method=cv2.LMEDS)
+    if correction is None:
+        return far, near
+    far_matrix = correction @ np.vstack([_by_landmarks(first, last)[0], (0, 0, 1)])
+    return warp_crop(first.frame.image, far_matrix, CROP_SIZE), near
+
+
+def _by_landmarks(first: Sighting, last: Sighting) -> tuple[Array, Array]:
+    far, near = first.working()[1], last.working()[1]
+    near_matrix = upright_transform(near, CROP_SCALE, CROP_SIZE)
+    return similarity(far.landmarks, project(near_matrix, near.landmarks)), near_matrix
 
 
 def measure_parallax(far: Image, near: Image, engine: FlowEngine) -> Parallax:

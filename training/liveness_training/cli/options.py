@@ -21,8 +21,8 @@ Seed = Annotated[int, typer.Option(min=0)]
 
 WORK = Path("runs")
 OUT = WORK / "models"
-BANK_SAMPLES = 30_000
-APPROACH_SAMPLES = 11_000
+BANK_SAMPLES = 36_000
+APPROACH_SAMPLES = 14_000
 
 
 @contextmanager

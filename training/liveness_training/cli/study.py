@@ -39,7 +39,7 @@ from liveness_training.reproduce.config import CONFIGS, ConfigName, EngineName
 
 
 def measure(
-    what: Literal["detector", "passive", "cooperative", "fairness"],
+    what: Literal["detector", "passive", "cooperative", "renders", "fairness"],
     data: Data,
     weights: Weights,
     split: str = "test",
@@ -51,10 +51,11 @@ def measure(
 ) -> None:
     """Print a model folder's error rates on one split."""
     with reporting():
-        checker, corpus = (
-            Checker(load_settings(Settings, models=models, profile=profile, flow=flow)),
-            Corpus(data),
-        )
+        checker, corpus = Checker(load_settings(Settings, models=models, profile=profile, flow=flow)), Corpus(data)
+        if what == "renders":
+            from liveness_training.measure.renders import measure_renders
+
+            return _print(measure_renders(checker, corpus, split, seed))
         only = listed(sources)
         captures = [c for c in corpus.clips if c.approach] if what == "cooperative" else corpus.stills
         captures = [c for c in captures if c.split == split and c.full_frame and (not only or c.source in only)]

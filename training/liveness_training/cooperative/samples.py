@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
+from liveness.arrays import Image
 from liveness.checks.observe import observe
 from liveness.evaluation.labels import Labelled
 from liveness.face.detect import FaceDetector
 from liveness.flow.engines import FlowEngine
-from liveness.flow.parallax import FACE_CELLS, MIN_MATCH, aligned_crops, measure_parallax
+from liveness.flow.parallax import FACE_CELLS, MIN_MATCH, measure_parallax, registered_crops
 from liveness.manifest import FlowName
 from liveness.media.clip import decode_clip
 from liveness.media.encode import encode_clip
@@ -17,6 +18,7 @@ from liveness.media.frame import ArrayFrame, Sighting
 from liveness.settings import Settings
 from liveness_training.shards import Sample
 from liveness_training.simulate.approach import HEAD, KINDS, render_approach
+from liveness_training.simulate.heads import Head
 from liveness_training.simulate.scenery import Scenery
 from liveness_training.simulate.subjects import Subject, Subjects
 
@@ -43,11 +45,13 @@ class ParallaxSamples:
         subjects: Subjects,
         scenery: Scenery,
         clips: Sequence[Labelled],
+        meshes: Sequence[Head],
         detector: FaceDetector,
         engines: Mapping[FlowName, FlowEngine],
     ) -> None:
         self._subjects, self._scenery, self._detector, self._engines = subjects, scenery, detector, engines
-        self._clips = [(clip, self._observe(clip.path.read_bytes())) for clip in clips]
+        self._shapes = [None, *meshes, *meshes]
+        self._clips = [(clip, _observe(clip.path.read_bytes(), detector)) for clip in clips]
 
     def __call__(self, rng: Generator) -> Iterator[Sample]:
         while True:
@@ -69,18 +73,24 @@ class ParallaxSamples:
                     str(rng.choice(list(KINDS), p=list(KINDS.values()))),
                 )
                 live, source = kind == HEAD, subject.source
-                frames = render_approach(subject, kind, (0, 1), rng, self._scenery)
-                pair = self._observe(encode_clip(frames, crf=int(rng.integers(16, 29))))
+                head = self._shapes[rng.integers(len(self._shapes))]
+                frames = render_approach(subject, kind, (0, 1), rng, self._scenery, head=head)
+                pair = filmed(frames, rng, self._detector)
             if len(pair) < 2:
                 continue
             flow: FlowName = "raft" if "raft" in self._engines and rng.random() < RAFT_SHARE else "dis"
-            parallax = measure_parallax(*aligned_crops(*pair), self._engines[flow])
+            parallax = measure_parallax(*registered_crops(*pair), self._engines[flow])
             moving = np.median(np.linalg.norm(parallax.residual[FACE_CELLS, :2], axis=1)) > STILL_PICTURE_PX
             if parallax.match >= MIN_MATCH and not (kind == REAL and not live and moving):
                 residual = parallax.residual.astype(np.float16)
                 yield {"residual": residual, "live": live, "kind": kind, "source": source, "flow": flow}
 
-    def _observe(self, clip: bytes) -> list[Sighting]:
-        """The faces that are good enough for the service to pass."""
-        observations = (observe(self._detector, frame) for frame in decode_clip(clip, Settings()))
-        return [seen for seen in observations if seen and not seen.reasons]
+
+def filmed(frames: Sequence[Image], rng: Generator, detector: FaceDetector) -> list[Sighting]:
+    return _observe(encode_clip(frames, crf=int(rng.integers(16, 29))), detector)
+
+
+def _observe(clip: bytes, detector: FaceDetector) -> list[Sighting]:
+    """The faces that are good enough for the service to pass."""
+    observations = (observe(detector, frame) for frame in decode_clip(clip, Settings()))
+    return [seen for seen in observations if seen and not seen.reasons]

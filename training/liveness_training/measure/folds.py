@@ -64,7 +64,7 @@ def measure_folds(folds: Sequence[Project], slices: Sequence[str]) -> Iterator[t
         yield from _equal_errors(model, trials, [trial.score for trial in trials], slices)
         yield from ((f"{model}: {n}", v) for n, v in decisions([t.decision for t in trials], [t.item for t in trials]))
     checker = Checker()
-    yield from _equal_errors("MiniFASNet", trials, [peer_score(checker, peer, t.item) for t in trials], slices)
+    yield from _equal_errors("MiniFASNet", trials, [peer_score(checker, peer, t.item.path) for t in trials], slices)
 
     clips = [clip for clip in corpus.clips if clip.approach]
     flows: list[FlowName] = ["dis", "raft"] if "raft" in ModelFolder(folds[0].out).manifest.models else ["dis"]

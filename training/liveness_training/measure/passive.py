@@ -23,7 +23,7 @@ def measure_passive(checker: Checker, stills: Sequence[Labelled], weights: Path)
     peer, verdicts, peer_scores, changed = MiniFasNet(weights), [], [], []
     for index, still in enumerate(stills):
         verdicts.append(checker.check_file(still.path))
-        peer_scores.append(peer_score(checker, peer, still))
+        peer_scores.append(peer_score(checker, peer, still.path))
         factor = RESCALES[index % 2]
         rescaled = cv2.resize(read_image(still.path), None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
         changed.append(checker.check_frame(rescaled).decision != verdicts[-1].decision)
@@ -35,8 +35,8 @@ def measure_passive(checker: Checker, stills: Sequence[Labelled], weights: Path)
     yield "Decisions changed by rescaling", share(changed)
 
 
-def peer_score(checker: Checker, peer: MiniFasNet, still: Labelled) -> float:
-    seen = observe(checker.detector, Still(still.path.read_bytes(), checker.settings))
+def peer_score(checker: Checker, peer: MiniFasNet, path: Path) -> float:
+    seen = observe(checker.detector, Still(path.read_bytes(), checker.settings))
     return peer.score(*seen.working()) if seen else 0.0
 
 

@@ -12,12 +12,12 @@ from liveness_training.export import export_onnx
 from liveness_training.passive.teacher import Probe
 from liveness_training.quantise import quantise_products
 
-INPUT_SIZE = 224
+INPUT_SIZE = 182
 POOLED_LAYERS = (3, 6, 9, 12)
 
 
 class DinoFeatures(nn.Module):
-    """(n, 224, 224, 3) uint8 RGB to (n, 1920): four layers' mean patch tokens, then the class token."""
+    """(n, size, size, 3) uint8 RGB to (n, 1920): four layers' mean patch tokens, then the class token."""
 
     def __init__(self, *, pretrained: bool) -> None:
         super().__init__()
@@ -44,10 +44,22 @@ def export_features(path: Path, *, pretrained: bool) -> None:
 
 
 def export_probe(features: Path, probe: Probe, path: Path) -> None:
-    """The feature graph with a linear probe on top: (n, 224, 224, 3) uint8 RGB to (n, 1) logits."""
-    model = onnx.load(features)
-    weights = {"probe_weight": probe.weight[:, None], "probe_bias": np.array([probe.bias], np.float32)}
+    """The feature graph with the probe on top: (n, size, size, 3) uint8 RGB to (n, 1) logits.
+
+    It ends in a linear layer that passes the probe's logit and ignores the features, until fine-tuning changes it.
+    """
+    model, node = onnx.load(features), onnx.helper.make_node
+    last = np.zeros((len(probe.weight) + 1, 1), np.float32)
+    last[-1] = -1
+    weights = {"heads_w": -probe.weight, "heads_b": -probe.bias, "last_w": last, "last_b": np.zeros(1, np.float32)}
     model.graph.initializer.extend(onnx.numpy_helper.from_array(value, name) for name, value in weights.items())
-    model.graph.node.append(onnx.helper.make_node("Gemm", ["features", *weights], ["logit"]))
+    model.graph.node.extend(
+        [
+            node("Gemm", ["features", "heads_w", "heads_b"], ["doubts"]),
+            node("ReduceLogSumExp", ["doubts"], ["doubt"], axes=[1]),
+            node("Concat", ["features", "doubt"], ["evidence"], axis=1),
+            node("Gemm", ["evidence", "last_w", "last_b"], ["logit"]),
+        ]
+    )
     model.graph.output[0].CopyFrom(onnx.helper.make_tensor_value_info("logit", onnx.TensorProto.FLOAT, ["batch", 1]))
     onnx.save(model, path)

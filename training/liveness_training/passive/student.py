@@ -13,16 +13,18 @@ from liveness.arrays import Array, Image
 from liveness.face.detect import resize
 from liveness_training.loop import Batch, Schedule, fit
 from liveness_training.passive.networks import FEATURES, Encoder, Fused, distillation_loss
-from liveness_training.passive.teacher import HINT_SIZE, ensemble_logits, feature_hints
+from liveness_training.passive.teacher import HINT_SIZE, feature_hints
 from liveness_training.simulate.camera import expose
 
-INPUT_SIZE = 160
+INPUT_SIZE = 128
 HINT_WEIGHT = 2.0
 
 
-def train_student(bank: Mapping[str, Array], schedule: Schedule, run: Path, *, pretrained: bool) -> Fused:
+def train_student(
+    bank: Mapping[str, Array], logits: Array, schedule: Schedule, run: Path, *, pretrained: bool
+) -> Fused:
     """Beside the ensemble's logit, it learns to predict DINOv2's features, which say far more about each image."""
-    targets = bank["live"].astype(np.float32), ensemble_logits(bank), feature_hints(bank["features"])
+    targets = bank["live"].astype(np.float32), logits, feature_hints(bank["features"])
 
     def make_batch(rng: Generator, size: int) -> Batch:
         rows = rng.integers(len(bank["live"]), size=size)

@@ -13,7 +13,7 @@ from liveness_training.simulate.recapture import KINDS, recapture
 from liveness_training.simulate.scenery import Scenery, placement
 from liveness_training.simulate.subjects import Subject, Subjects, with_face_of
 
-REAL = "real"
+REAL, SWAPPED = "real", "swapped"
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def draw_pair(subjects: Subjects, scenery: Scenery, rng: Generator) -> list[View
     else:
         live, attack, kind = subjects.live.draw(rng), subjects.attacks.draw(rng), REAL
         if choice > 0.94:
-            donor, kind = subjects.portraits.draw(rng), "swapped"
+            donor, kind = subjects.portraits.draw(rng), SWAPPED
             live, attack = with_face_of(live, donor, rng), with_face_of(attack, donor, rng)
     return [_film(live, True, kind, rng), _film(attack, False, kind, rng)]
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from liveness.arrays import Array, Image
+from liveness.face.detect import fit_within
 
 LEVELS = np.linspace(0, 1, 256, dtype=np.float32)[:, None]
 
@@ -44,6 +45,13 @@ def expose(image: Image, rng: Generator, strength: float = 1.0) -> Image:
     return saturate(apply_curves(image, curves), math.exp(strength * rng.normal(0, 0.17)))
 
 
+def haze(image: Image, rng: Generator) -> Image:
+    """The veil of a smeared lens, or of a window or lamp near the edge of the view."""
+    veil = np.clip(rng.uniform(0.1, 0.35) * (1 + rng.uniform(0, 0.5) * smooth_field(rng, image.shape, 2)), 0, 0.7)
+    colour = rng.uniform(130, 240) * np.exp(np.array([-1, -0.2, 1]) * rng.normal(0.03, 0.08))
+    return to_pixels(image * (1 - veil) + veil * colour.astype(np.float32))
+
+
 def motion_blur(image: Image, length: float, angle: float) -> Image:
     reach = math.ceil(length / 2)
     kernel = np.zeros((2 * reach + 1, 2 * reach + 1), np.float32)
@@ -62,8 +70,16 @@ def compress(image: Image, quality: int) -> Image:
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))
 
 
+def before_one_camera(portrait: Image) -> Image:
+    """A portrait with a fixed size, noise and compression, so that only the person differs."""
+    picture = cv2.resize(portrait, fit_within(portrait.shape[1], portrait.shape[0], 320), interpolation=cv2.INTER_CUBIC)
+    return compress(add_noise(picture, np.random.default_rng(0), 3), 85)
+
+
 def capture(image: Image, rng: Generator, face_side: float) -> Image:
-    """One frame from a random camera, now and then a dark or blurred one."""
+    """One frame from a random camera, now and then a hazy, dark or blurred one."""
+    if rng.random() < 0.12:
+        image = haze(image, rng)
     image = expose(image, rng)
     if rng.random() < 0.06:
         image = apply_curves(image, LEVELS * np.full(3, rng.uniform(0.15, 0.5)))
