@@ -38,6 +38,9 @@ from liveness_training.simulate.heads import read_heads
 from liveness_training.thresholds import CAPTURE_APCER, GEOMETRY_APCER, VIEW_APCER, operating_points
 
 RAFT_FILE = "raft_small.safetensors"
+DINO, BANK, PAIRS = f"dino-{dino.INPUT_SIZE}.onnx", f"bank-{dino.INPUT_SIZE}", f"pairs-{student.INPUT_SIZE}"
+"""Caches are named by their input size, so that another size's are never mixed in."""
+
 FP16_TOLERANCE = 0.1
 BANK_COLUMNS = ("features", "minifasnet", "live", "kind", "source")
 FLOW_COLUMNS = ("live", "kind", "source", "flow")
@@ -61,16 +64,16 @@ def make_detector(project: Project, steps: int) -> None:
 
 
 def make_bank(project: Project, samples: int) -> None:
-    features = project.work / "dino.onnx"
+    features = project.work / DINO
     if not features.exists():
         dino.export_features(features, pretrained=project.pretrained)
     peer = MiniFasNet(project.weights)
-    fill_bank(project.subjects, project.scenery, features, peer, project.work / "bank", samples, project.seed)
+    fill_bank(project.subjects, project.scenery, features, peer, project.work / BANK, samples, project.seed)
 
 
 def make_student(project: Project, samples: int, steps: int) -> None:
     make_bank(project, samples)
-    bank, held = project.split(read_shards(project.work / "bank", "image", *BANK_COLUMNS))
+    bank, held = project.split(read_shards(project.work / BANK, "image", *BANK_COLUMNS))
     run, size, schedule = project.run("student"), student.INPUT_SIZE, Schedule(steps, 32, 1e-3, seed=project.seed)
     logits = ensemble_logits(bank, _captures_and_groups(project)[1])
     model = student.train_student(bank, logits, schedule, run, pretrained=project.pretrained)
@@ -83,17 +86,17 @@ def make_student(project: Project, samples: int, steps: int) -> None:
 def make_accurate(project: Project, samples: int) -> None:
     """It is quick to fit, so it learns every source, and cross-validation sets its thresholds."""
     make_bank(project, samples)
-    bank, (captures, groups) = (
-        project.used(read_shards(project.work / "bank", *BANK_COLUMNS)),
-        _captures_and_groups(project),
-    )
-    graph, crop = project.run("accurate") / "accurate.onnx", (dino.INPUT_SIZE, CROP_SCALE)
-    dino.export_probe(project.work / "dino.onnx", fit_probe(bank, groups), graph)
-    _publish(project, "accurate", graph, unseen_logits(bank, groups, captures), captures, CAPTURE_APCER, crop)
+    bank = project.used(read_shards(project.work / BANK, *BANK_COLUMNS))
+    captures, groups = _captures_and_groups(project)
+    probe, logits = fit_probe(bank, groups), unseen_logits(bank, groups, captures)
+    dino.export_probe(project.work / DINO, probe, graph := project.run("accurate") / "accurate.onnx")
+    _report_held_out("accurate", logits, captures)
+    points = operating_points(logits, captures["live"], CAPTURE_APCER, probe(bank["features"][bank["live"]]))
+    publish(project.out, "accurate", graph, [(None, points)], input_size=dino.INPUT_SIZE, crop_scale=CROP_SCALE)
 
 
 def _captures_and_groups(project: Project) -> tuple[Columns, Array]:
-    found = references(project.corpus, _detector(project), project.work / "dino.onnx", project.work / "references")
+    found = references(project.corpus, _detector(project), project.work / DINO, project.work / "references")
     captures = {name: column[found["group"] == ""] for name, column in found.items()}
     return project.used(captures), group_differences(found["features"], found["group"])
 
@@ -107,10 +110,8 @@ def make_teacher_flow(project: Project, samples: int, steps: int) -> None:
     start.load_state_dict(torch.load(weights))
     captures = (*project.corpus.stills, *project.corpus.clips)
     items = [item for item in captures if item.split != "test" and (item.is_clip or item.next_path)]
-    fill_shards(
-        project.work / "pairs", samples, project.seed, PairSamples(items, _detector(project), _engines(project))
-    )
-    trained, held = project.split(read_shards(project.work / "pairs", "image", "field", *FLOW_COLUMNS))
+    fill_shards(project.work / PAIRS, samples, project.seed, PairSamples(items, _detector(project), _engines(project)))
+    trained, held = project.split(read_shards(project.work / PAIRS, "image", "field", *FLOW_COLUMNS))
     run, schedule = project.run("teacher_flow"), Schedule(steps, 32, 3e-4, seed=project.seed)
     model = train_flow_teacher(trained, start, schedule, run, pretrained=project.pretrained)
     inputs = {"image": held["image"], "flow": np.array([colour_wheel(f.astype(np.float32)) for f in held["field"]])}
@@ -130,6 +131,12 @@ def make_cooperative(project: Project, samples: int, steps: int) -> None:
     model = train_geometry(trained, Schedule(steps, 64, 3e-3, weight_decay=0.1, seed=project.seed), run)
     graph, crop = _export(model, inputs, run / "cooperative.onnx"), (parallax.CROP_SIZE, parallax.CROP_SCALE)
     _publish(project, "cooperative", graph, _logits(graph, inputs), held, GEOMETRY_APCER, crop)
+
+
+def add_raft(project: Project) -> None:
+    """The RAFT that made the project's samples, if any."""
+    if "raft" in _engines(project):
+        publish(project.out, "raft", project.work / "raft.onnx", input_size=parallax.CROP_SIZE)
 
 
 def make_raft(weights: Path | None, work: Path, out: Path, *, large: bool) -> None:

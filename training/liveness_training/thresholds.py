@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from liveness.arrays import Array
 from liveness.metrics import sigmoid, threshold_for
 
-CAPTURE_APCER = {"convenient": 0.08, "balanced": 0.04, "strict": 0.01}
+CAPTURE_APCER = {"convenient": 0.08, "balanced": 0.045, "strict": 0.02}
 """Shares of real attacks that pass, each judged by a model that never saw its source."""
 
 VIEW_APCER = {"convenient": 0.15, "balanced": 0.08, "strict": 0.02}
@@ -19,7 +19,10 @@ CLEAR_SPOOF_BPCER = 0.005
 """The share of held-out live views, dark and blurred ones among them, that may be called clear spoofs."""
 
 
-def operating_points(logits: Array, live: Array, apcer: Mapping[str, float]) -> dict[str, float]:
+def operating_points(
+    logits: Array, live: Array, apcer: Mapping[str, float], poor_live: Array | None = None
+) -> dict[str, float]:
+    """`poor_live` are the logits of degraded live views, where the samples themselves hold none."""
     if live.all() or not live.any():
         raise ValueError(
             "Thresholds need held-out samples of both labels. Hold out more sources, or make more samples."
@@ -28,6 +31,7 @@ def operating_points(logits: Array, live: Array, apcer: Mapping[str, float]) -> 
     slope, offset = round(max(float(fitted.coef_[0, 0]), 0.05), 4), round(float(fitted.intercept_[0]), 4)
     scores = sigmoid(slope * logits.astype(np.float64) + offset)
     points = {name: threshold_for(scores[~live], share) for name, share in apcer.items()}
-    points["clear_spoof"] = min(float(np.quantile(scores[live], CLEAR_SPOOF_BPCER)), *points.values())
+    lowest = float(np.quantile(logits[live] if poor_live is None else poor_live, CLEAR_SPOOF_BPCER))
+    points["clear_spoof"] = min(float(sigmoid(slope * lowest + offset)), *points.values())
     levels = {name: min(max(round(value, 4), 1e-4), 1 - 1e-4) for name, value in points.items()}
     return {"slope": slope, "offset": offset, **levels}

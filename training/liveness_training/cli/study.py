@@ -76,8 +76,8 @@ def cross_validate(
     work: Work = WORK,
     hold_out: HoldOut = None,
     folds: Annotated[int, typer.Option(min=2)] = 3,
-    steps: Annotated[int, typer.Option(help="The student's steps in each fold.", min=1)] = 3000,
-    geometry_steps: Steps = 1500,
+    steps: Annotated[int, typer.Option(help="The student's steps in each fold.", min=1)] = 1500,
+    geometry_steps: Steps = 3000,
     samples: Samples = BANK_SAMPLES,
     approaches: Samples = APPROACH_SAMPLES,
     slices: Annotated[str | None, typer.Option(help="Sources to report on their own too, with commas.")] = None,
@@ -92,8 +92,7 @@ def cross_validate(
             recipes.make_student(fold, samples, steps)
             recipes.make_accurate(fold, samples)
             recipes.make_cooperative(fold, approaches, geometry_steps)
-            if (weights / recipes.RAFT_FILE).exists():
-                recipes.make_raft(weights / recipes.RAFT_FILE, work, fold.out, large=False)
+            recipes.add_raft(fold)
         _print(measure_folds(dealt, listed(slices) or ()))
 
 

@@ -41,7 +41,7 @@ def student(
     out: Out = OUT,
     hold_out: HoldOut = None,
     samples: Samples = BANK_SAMPLES,
-    steps: Steps = 12_000,
+    steps: Steps = 16_000,
     seed: Seed = 0,
 ) -> None:
     """Distil the `fast` passive model from DINOv2 and MiniFASNet."""
@@ -74,7 +74,7 @@ def cooperative(
     out: Out = OUT,
     hold_out: HoldOut = None,
     samples: Samples = APPROACH_SAMPLES,
-    steps: Steps = 4000,
+    steps: Steps = 6000,
     seed: Seed = 0,
 ) -> None:
     """Train the geometry model on rendered and real approaches."""

@@ -11,8 +11,8 @@ from sklearn.model_selection import GroupKFold
 from liveness.arrays import Array
 from liveness_training.passive.views import REAL, SWAPPED
 
-PEER_WEIGHT = 0.35
-REGULARISATION = 0.0001
+PEER_WEIGHT = 0.5
+REGULARISATION = 0.0003
 HINT_SIZE = 256
 MIN_GROUP = 100
 FOLDS = 5
