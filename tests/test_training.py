@@ -87,7 +87,7 @@ def test_cross_validation_judges_each_source_once_without_training_on_it(project
         used = fold.split({"source": np.array(list(SOURCES))})
         assert not {source for part in used for source in part["source"]} & set(fold.leave_out)
         train_passive_and_cooperative(fold)
-    rows = dict(measure_folds(folds, ["a"]))
+    rows = dict(measure_folds(folds, "fast", ["a"]))
     assert {"student: EER, a", "MiniFASNet: EER, all sources"} < set(rows)
     assert " of 5 " in rows["cooperative, dis: Live judged live"]
 

@@ -8,6 +8,7 @@ from liveness.backends import Backend
 from liveness.backends.embedded import EmbeddedBackend
 from liveness.checks.classifier import Classifier
 from liveness.checks.cooperative import CooperativeCheck
+from liveness.checks.geometry import GeometryCheck
 from liveness.checks.pair import PairCheck
 from liveness.checks.passive import PassiveCheck
 from liveness.errors import BadRequest, Unavailable
@@ -62,11 +63,13 @@ class Models:
         return "raft" if self._flows[1:] and self.backend.has("raft") else self._flows[0]
 
     @property
-    def cooperative(self) -> CooperativeCheck:
+    def geometry(self) -> GeometryCheck:
         flow = self.flow
-        return CooperativeCheck(
-            self._by_flow["cooperative", flow], self.appearance, build_flow_engine(flow, self.backend)
-        )
+        return GeometryCheck(self._by_flow["cooperative", flow], build_flow_engine(flow, self.backend))
+
+    @property
+    def cooperative(self) -> CooperativeCheck:
+        return CooperativeCheck(self.geometry, self.appearance)
 
     @property
     def pair(self) -> PairCheck:

@@ -1,6 +1,7 @@
 """From a corpus to a published model, one function a model. Each resumes from the work folder."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -126,11 +127,19 @@ def make_cooperative(project: Project, samples: int, steps: int) -> None:
     meshes = [head for head in read_heads(project.data / "heads", detector) if not head.scanned]
     maker = ParallaxSamples(project.subjects, project.scenery, clips, meshes, detector, _engines(project))
     fill_shards(project.work / "approaches", samples, project.seed, maker)
-    trained, held = project.split(read_shards(project.work / "approaches", "residual", *FLOW_COLUMNS))
-    run, inputs = project.run("cooperative"), {"residual": held["residual"].astype(np.float32)}
+    whole = project.work / "-".join(["whole-approaches", *sorted(project.held_sources)])[:200]
+    fill_shards(whole, max(40, samples // 12), project.seed, partial(maker.whole, project.held_sources))
+    trained, _ = project.split(read_shards(project.work / "approaches", "residual", *FLOW_COLUMNS))
+    run, held = project.run("cooperative"), project.split(read_shards(whole, "residuals", *FLOW_COLUMNS))[1]
     model = train_geometry(trained, Schedule(steps, 64, 3e-3, weight_decay=0.1, seed=project.seed), run)
-    graph, crop = _export(model, inputs, run / "cooperative.onnx"), (parallax.CROP_SIZE, parallax.CROP_SCALE)
-    _publish(project, "cooperative", graph, _logits(graph, inputs), held, GEOMETRY_APCER, crop)
+    fields = held["residuals"].astype(np.float32)
+    graph, crop = (
+        _export(model, {"residual": fields[:, 0]}, run / "cooperative.onnx"),
+        (parallax.CROP_SIZE, parallax.CROP_SCALE),
+    )
+    logits = _logits(graph, {"residual": np.nan_to_num(np.concatenate(fields))}).reshape(fields.shape[:2])
+    means = logits.mean(axis=1, where=~np.isnan(fields[..., 0, 0, 0]))
+    _publish(project, "cooperative", graph, means, held, GEOMETRY_APCER, crop)
 
 
 def add_raft(project: Project) -> None:

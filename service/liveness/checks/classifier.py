@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +28,11 @@ class Opinion:
         return self.part.score / self.part.threshold
 
 
+def _cautious(logits: list[float]) -> float:
+    """One frame cannot carry the rest."""
+    return min(statistics.fmean(logits), statistics.median(logits))
+
+
 class Classifier:
     def __init__(self, name: str, folder: ModelFolder, backend: Backend, flow: FlowName | None = None) -> None:
         self._backend = backend
@@ -37,13 +42,14 @@ class Classifier:
         """A costly model judges fewer of a capture's frames."""
         self.id = ModelId(name=name, version=self.entry.version)
 
-    def judge(self, inputs: Mapping[str, Array], point: OperatingPoint) -> Opinion:
-        """Rows of a batch are judged together, by the lower of their mean and median: one cannot carry the rest."""
+    def judge(
+        self, inputs: Mapping[str, Array], point: OperatingPoint, pool: Callable[[list[float]], float] = _cautious
+    ) -> Opinion:
+        """Rows of a batch are judged together: `pool` makes one logit of theirs."""
         logits = self._backend.run(self.id.name, inputs)["logit"].ravel().tolist()
         if not all(map(math.isfinite, logits)):
             raise Unavailable(f"The `{self.id.name}` model gave no usable score.")
-        logit = min(statistics.fmean(logits), statistics.median(logits))
-        score = float(sigmoid(self.thresholds.slope * logit + self.thresholds.offset))
+        score = float(sigmoid(self.thresholds.slope * pool(logits) + self.thresholds.offset))
         part = Part(score=score, threshold=self.thresholds.at(point), model=self.id)
         return Opinion(part, score < self.thresholds.clear_spoof)
 

@@ -1,25 +1,19 @@
 """The cooperative check: an approach judged by its geometry and by its appearance."""
 
-from collections.abc import Sequence
-from itertools import pairwise
 
-import numpy as np
 
-from liveness.arrays import Array
 from liveness.checks.approach import KeyFrames, Scan
 from liveness.checks.classifier import Classifier, decide, weakest
-from liveness.checks.observe import Observation
+from liveness.checks.geometry import GeometryCheck
 from liveness.checks.passive import common_reasons
-from liveness.flow.engines import FlowEngine
-from liveness.flow.parallax import MIN_MATCH, measure_parallax, registered_crops
 from liveness.manifest import OperatingPoint
 from liveness.stopwatch import Stopwatch
 from liveness.verdict import CooperativeVerdict, Decision, KeyFrame, Reason
 
 
 class CooperativeCheck:
-    def __init__(self, geometry: Classifier, appearance: Classifier, flow: FlowEngine) -> None:
-        self._geometry, self._appearance, self._flow = geometry, appearance, flow
+    def __init__(self, geometry: GeometryCheck, appearance: Classifier) -> None:
+        self._geometry, self._appearance = geometry, appearance
 
     def judge_scan(self, scan: Scan, point: OperatingPoint, watch: Stopwatch) -> CooperativeVerdict:
         changed = [Reason.FACE_CHANGED] * scan.face_changed
@@ -32,14 +26,11 @@ class CooperativeCheck:
     ) -> CooperativeVerdict:
         with watch("quality"):
             reasons = common_reasons(frames)
-        with watch("flow"):
-            residuals = self._residuals((frames.first, frames.last)) or self._residuals(frames)
-        tracked = bool(residuals)
-        if face_changed or not (tracked or reasons):
+        geometry = self._geometry.judge(frames, point, watch)
+        if face_changed or not (geometry or reasons):
             reasons.append(Reason.FACE_CHANGED)
         with watch("infer"):
             appearance = self._appearance.judge_faces([frames.middle] if self._appearance.costly else frames, point)
-            geometry = self._geometry.judge({"residual": np.stack(residuals)}, point) if tracked else None
         opinions = [appearance, geometry] if geometry else [appearance]
         weaker = weakest(opinions)
         return CooperativeVerdict(
@@ -48,25 +39,20 @@ class CooperativeCheck:
             threshold=weaker.threshold,
             reasons=reasons,
             face=frames.middle.box,
-            model=self._geometry.id,
+            model=self._geometry.model.id,
             timings_ms=watch.milliseconds,
             key_frames=[KeyFrame(index=seen.index, face=seen.box) for seen in frames],
             geometry=geometry.part if geometry else None,
             appearance=appearance.part,
         )
 
-    def _residuals(self, frames: Sequence[Observation]) -> list[Array]:
-        """One for each step, or none unless flow follows every step. A head that nods far needs two steps."""
-        steps = [measure_parallax(*registered_crops(*pair), self._flow) for pair in pairwise(frames)]
-        return [step.residual for step in steps] if all(step.match >= MIN_MATCH for step in steps) else []
-
     def refuse(self, reasons: list[Reason], point: OperatingPoint, watch: Stopwatch) -> CooperativeVerdict:
         return CooperativeVerdict(
             decision=Decision.RETRY,
             score=None,
-            threshold=self._geometry.thresholds.at(point),
+            threshold=self._geometry.model.thresholds.at(point),
             reasons=reasons,
             face=None,
-            model=self._geometry.id,
+            model=self._geometry.model.id,
             timings_ms=watch.milliseconds,
         )

@@ -11,11 +11,13 @@ import typer
 from liveness import Checker
 from liveness.cli.common import Flow, Models, ProfileOption
 from liveness.face.crop import context_crop
+from liveness.manifest import Profile
 from liveness.settings import Settings, load_settings
 from liveness_training.cli.options import (
     APPROACH_SAMPLES,
     BANK_SAMPLES,
     OUT,
+    STUDENT_STEPS,
     WORK,
     Data,
     HoldOut,
@@ -76,7 +78,8 @@ def cross_validate(
     work: Work = WORK,
     hold_out: HoldOut = None,
     folds: Annotated[int, typer.Option(min=2)] = 3,
-    steps: Annotated[int, typer.Option(help="The student's steps in each fold.", min=1)] = 1500,
+    profile: Annotated[Profile, typer.Option(help="The appearance model to train and judge with.")] = "accurate",
+    steps: Annotated[int, typer.Option(help="The student's steps in each fold.", min=1)] = STUDENT_STEPS,
     geometry_steps: Steps = 3000,
     samples: Samples = BANK_SAMPLES,
     approaches: Samples = APPROACH_SAMPLES,
@@ -89,11 +92,13 @@ def cross_validate(
 
         dealt = deal_folds(Project(data, weights, work, OUT, listed(hold_out), seed), folds)
         for fold in dealt:
-            recipes.make_student(fold, samples, steps)
-            recipes.make_accurate(fold, samples)
+            if profile == "fast":
+                recipes.make_student(fold, samples, steps)
+            else:
+                recipes.make_accurate(fold, samples)
             recipes.make_cooperative(fold, approaches, geometry_steps)
             recipes.add_raft(fold)
-        _print(measure_folds(dealt, listed(slices) or ()))
+        _print(measure_folds(dealt, profile, listed(slices) or ()))
 
 
 def reproduce(

@@ -9,6 +9,7 @@ from liveness_training.cli.options import (
     APPROACH_SAMPLES,
     BANK_SAMPLES,
     OUT,
+    STUDENT_STEPS,
     WORK,
     Data,
     HoldOut,
@@ -41,7 +42,7 @@ def student(
     out: Out = OUT,
     hold_out: HoldOut = None,
     samples: Samples = BANK_SAMPLES,
-    steps: Steps = 16_000,
+    steps: Steps = STUDENT_STEPS,
     seed: Seed = 0,
 ) -> None:
     """Distil the `fast` passive model from DINOv2 and MiniFASNet."""

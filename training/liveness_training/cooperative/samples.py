@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from liveness.arrays import Image
+from liveness.checks.geometry import residuals
 from liveness.checks.observe import observe
 from liveness.evaluation.labels import Labelled
 from liveness.face.detect import FaceDetector
@@ -27,7 +28,8 @@ REAL_SHARE = 0.25
 CHANGED_SHARE = 0.05
 """Pairs of two different people: their flow is far from flat too, and must not be taken for a face's volume."""
 
-RAFT_SHARE = 0.12
+KEY_TIMES = (0, 0.5, 1)
+RAFT_SHARE, WHOLE_RAFT_SHARE = 0.12, 0.25
 STILL_PICTURE_PX = 1.2
 """A real attack with a larger median residual may be a replayed video, which geometry is not asked to refuse."""
 
@@ -73,17 +75,36 @@ class ParallaxSamples:
                     str(rng.choice(list(KINDS), p=list(KINDS.values()))),
                 )
                 live, source = kind == HEAD, subject.source
-                head = self._shapes[rng.integers(len(self._shapes))]
-                frames = render_approach(subject, kind, (0, 1), rng, self._scenery, head=head)
-                pair = filmed(frames, rng, self._detector)
+                pair = self._rendered(subject, kind, (0, 1), rng)
             if len(pair) < 2:
                 continue
-            flow: FlowName = "raft" if "raft" in self._engines and rng.random() < RAFT_SHARE else "dis"
+            flow = self._engine(rng, RAFT_SHARE)
             parallax = measure_parallax(*registered_crops(*pair), self._engines[flow])
             moving = np.median(np.linalg.norm(parallax.residual[FACE_CELLS, :2], axis=1)) > STILL_PICTURE_PX
             if parallax.match >= MIN_MATCH and not (kind == REAL and not live and moving):
                 residual = parallax.residual.astype(np.float16)
                 yield {"residual": residual, "live": live, "kind": kind, "source": source, "flow": flow}
+
+    def whole(self, sources: Sequence[str], rng: Generator) -> Iterator[Sample]:
+        """Rendered approaches of these sources' people, measured as the service does. Missing residuals are NaN."""
+        if not set(sources) & self._subjects.live.sources:
+            raise ValueError("Geometry's thresholds need a held-out source with live, full-frame stills.")
+        while True:
+            if (subject := draw_frontal(self._subjects, rng)).source not in sources:
+                continue
+            kind = HEAD if rng.random() < 0.25 else str(rng.choice([kind for kind in KINDS if kind != HEAD]))
+            flow, keys = self._engine(rng, WHOLE_RAFT_SHARE), self._rendered(subject, kind, KEY_TIMES, rng)
+            if len(keys) == len(KEY_TIMES) and (found := residuals(keys, self._engines[flow])):
+                fields = np.full((len(keys), *found[0].shape), np.nan, np.float16)
+                fields[: len(found)] = found
+                yield {"residuals": fields, "live": kind == HEAD, "kind": kind, "source": subject.source, "flow": flow}
+
+    def _rendered(self, subject: Subject, kind: str, times: Sequence[float], rng: Generator) -> list[Sighting]:
+        head = self._shapes[rng.integers(len(self._shapes))]
+        return filmed(render_approach(subject, kind, times, rng, self._scenery, head=head), rng, self._detector)
+
+    def _engine(self, rng: Generator, raft_share: float) -> FlowName:
+        return "raft" if "raft" in self._engines and rng.random() < raft_share else "dis"
 
 
 def filmed(frames: Sequence[Image], rng: Generator, detector: FaceDetector) -> list[Sighting]:

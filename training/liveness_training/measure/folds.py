@@ -12,7 +12,7 @@ from liveness import Checker, Settings
 from liveness.evaluation.labels import Labelled
 from liveness.evaluation.rates import estimate
 from liveness.evaluation.trials import Trial, run_trials
-from liveness.manifest import PROFILE_MODELS, FlowName, ModelFolder
+from liveness.manifest import PROFILE_MODELS, FlowName, ModelFolder, Profile
 from liveness.metrics import equal_error_rate
 from liveness_training.measure.passive import decisions, peer_score
 from liveness_training.peers import MiniFasNet
@@ -47,22 +47,20 @@ def deal_folds(project: Project, count: int) -> list[Project]:
     ]
 
 
-def measure_folds(folds: Sequence[Project], slices: Sequence[str]) -> Iterator[tuple[str, str]]:
+def measure_folds(folds: Sequence[Project], profile: Profile, slices: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Stills outside `test`, and every approach clip. The clips of `test` are judged by the shipped models."""
     corpus, peer = folds[0].corpus, MiniFasNet(folds[0].weights)
 
-    def judged(items: Sequence[Labelled], **settings: object) -> list[Trial]:
+    def judged(items: Sequence[Labelled], flow: FlowName) -> list[Trial]:
         trials: list[Trial] = []
         for fold in folds:
-            checker = Checker(Settings.model_validate({"models": open_output(fold.out).path, **settings}))
+            checker = Checker(Settings(models=open_output(fold.out).path, profile=profile, flow=flow))
             trials += run_trials(checker, [item for item in items if item.source in fold.leave_out])
         return trials
 
-    stills = [still for still in corpus.stills if still.full_frame]
-    for profile, model in PROFILE_MODELS.items():
-        trials = judged(stills, profile=profile, flow="dis")
-        yield from _equal_errors(model, trials, [trial.score for trial in trials], slices)
-        yield from ((f"{model}: {n}", v) for n, v in decisions([t.decision for t in trials], [t.item for t in trials]))
+    model, trials = PROFILE_MODELS[profile], judged([still for still in corpus.stills if still.full_frame], "dis")
+    yield from _equal_errors(model, trials, [trial.score for trial in trials], slices)
+    yield from ((f"{model}: {n}", v) for n, v in decisions([t.decision for t in trials], [t.item for t in trials]))
     checker = Checker()
     yield from _equal_errors("MiniFASNet", trials, [peer_score(checker, peer, t.item.path) for t in trials], slices)
 
@@ -70,8 +68,10 @@ def measure_folds(folds: Sequence[Project], slices: Sequence[str]) -> Iterator[t
     flows: list[FlowName] = ["dis", "raft"] if "raft" in ModelFolder(folds[0].out).manifest.models else ["dis"]
     for flow in flows:
         shipped = _shipped_with_raft(folds[0]) if flow == "raft" else None
-        tested = run_trials(Checker(Settings(models=shipped, flow=flow)), [c for c in clips if c.split == "test"])
-        trials = [*judged(clips, flow=flow), *tested]
+        tested = run_trials(
+            Checker(Settings(models=shipped, profile=profile, flow=flow)), [c for c in clips if c.split == "test"]
+        )
+        trials = [*judged(clips, flow), *tested]
         for name, value in decisions([trial.decision for trial in trials], [trial.item for trial in trials]):
             yield f"cooperative, {flow}: {name}", value
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from liveness import Checker
-from liveness.flow.engines import build_flow_engine
-from liveness.flow.parallax import MIN_MATCH, measure_parallax, registered_crops
 from liveness.metrics import area_under_curve
-from liveness_training.cooperative.samples import filmed
+from liveness.stopwatch import Stopwatch
+from liveness_training.cooperative.samples import KEY_TIMES, filmed
 from liveness_training.data.annotate import Annotated
 from liveness_training.data.corpus import Corpus, read_image
 from liveness_training.simulate.approach import HEAD, KINDS, render_approach
@@ -26,22 +25,23 @@ def measure_renders(checker: Checker, corpus: Corpus, split: str, seed: int) -> 
     people, rooms = Pool(list(_frontal(checker, corpus, split))), Scenery(corpus.backgrounds(held_out=True))
     if not (scans and people):
         raise ValueError(f"This needs head scans in `heads`, and frontal live stills in the `{split}` split.")
-    backend, rng = checker.models.backend, np.random.default_rng(seed)
-    flow = build_flow_engine(checker.models.flow, backend)
+    geometry, point, rng = checker.models.geometry, checker.settings.operating_point, np.random.default_rng(seed)
 
-    def logit(kind: str, wobble_share: float) -> float:
+    def margin(kind: str, wobble_share: float) -> float:
         while True:
             head = scans[rng.integers(len(scans))]
-            frames = render_approach(people.draw(rng), kind, (0, 1), rng, rooms, head=head, wobble_share=wobble_share)
-            if len(pair := filmed(frames, rng, checker.detector)) == 2:
-                parallax = measure_parallax(*registered_crops(*pair), flow)
-                if parallax.match >= MIN_MATCH:
-                    return float(backend.run("cooperative", {"residual": parallax.residual[None]})["logit"].item())
+            frames = render_approach(
+                people.draw(rng), kind, KEY_TIMES, rng, rooms, head=head, wobble_share=wobble_share
+            )
+            keys = filmed(frames, rng, checker.detector)
+            if len(keys) == len(frames) and (opinion := geometry.judge(keys, point, Stopwatch())):
+                return opinion.margin
 
     for name, wobble_share in (("Rigid", 0), ("Wobbling", 1)):
-        logits = {kind: np.array([logit(kind, wobble_share) for _ in range(RENDERS)]) for kind in KINDS}
-        heads = logits.pop(HEAD)
-        yield from ((f"{name}, {kind}", f"AUC {area_under_curve(heads, own):.3f}") for kind, own in logits.items())
+        margins = {kind: np.array([margin(kind, wobble_share) for _ in range(RENDERS)]) for kind in KINDS}
+        for kind, own in margins.items():
+            auc = "" if kind == HEAD else f", AUC {area_under_curve(margins[HEAD], own):.3f}"
+            yield f"{name}, {kind}", f"{(own >= 1).mean():.1%} pass{auc}"
 
 
 def _frontal(checker: Checker, corpus: Corpus, split: str) -> Iterator[Annotated]:

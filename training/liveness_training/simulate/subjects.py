@@ -32,6 +32,7 @@ class Pool:
 
     def __init__(self, pictures: Sequence[Annotated]) -> None:
         self._pictures = pictures
+        self.sources = {picture.source for picture in pictures}
         self._weights = balanced_weights(picture.source for picture in pictures) if pictures else None
 
     def __bool__(self) -> bool:
