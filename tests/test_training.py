@@ -123,7 +123,7 @@ def test_the_cooperative_reproduction(project, tmp_path):
 
 def test_grad_cam_of_the_shipped_student(tmp_path, checker):
     assert run_cli("gradcam", PORTRAIT, "--out", tmp_path / "a.png", command="liveness-train").returncode == 0
-    crop = context_crop(portrait(), checker.detector.detect(portrait())[0], 2, 160)
+    crop = context_crop(portrait(), checker.detector.detect(portrait())[0], 2, 128)
     heat = np.asarray(Image.open(tmp_path / "a.png")) - 0.55 * crop
     assert heat.std(axis=(0, 1)).min() > 5
 

@@ -166,6 +166,6 @@ def test_gpu_configs_pass_tritons_parser(tmp_path, options, frames):
     assert ("FP16" in str(config["optimization"])) == (options != ["--profile", "jetson"])
     assert config["max_batch_size"] == (32 if "gpu" in options else 5)
     files = {"float": next(tmp_path.glob("accurate/*/model.onnx")), "integer": ModelFolder().verified_file("accurate")}
-    backend, image = EmbeddedBackend(files), {"image": frames[0][None, 128:352, 208:432]}
+    backend, image = EmbeddedBackend(files), {"image": frames[0][None, 149:331, 229:411]}
     assert backend.run("float", image)["logit"] == pytest.approx(backend.run("integer", image)["logit"], abs=0.5)
     assert "MatMulInteger" not in {node.op_type for node in onnx.load(files["float"]).graph.node}

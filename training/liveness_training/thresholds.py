@@ -11,7 +11,7 @@ from liveness.metrics import sigmoid, threshold_for
 CAPTURE_APCER = {"convenient": 0.08, "balanced": 0.045, "strict": 0.02}
 """Shares of real attacks that pass, each judged by a model that never saw its source."""
 
-VIEW_APCER = {"convenient": 0.15, "balanced": 0.08, "strict": 0.02}
+VIEW_APCER = {"convenient": 0.1, "balanced": 0.05, "strict": 0.02}
 """Shares of held-out attack views that pass. Many are simulated, and borderless."""
 
 GEOMETRY_APCER = {"convenient": 0.05, "balanced": 0.02, "strict": 0.005}

@@ -1,7 +1,5 @@
 """The cooperative check: an approach judged by its geometry and by its appearance."""
 
-
-
 from liveness.checks.approach import KeyFrames, Scan
 from liveness.checks.classifier import Classifier, decide, weakest
 from liveness.checks.geometry import GeometryCheck
