@@ -34,7 +34,7 @@ $(BIN)/python:
 
 .tools/deepface/ready:
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet deepface==0.0.103
+	$(@D)/bin/pip install --quiet 'deepface[api]==0.0.103'
 	touch $@
 
 .tools/ready: tests/install-tools | .venv/developing
