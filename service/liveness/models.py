@@ -49,7 +49,7 @@ class Models:
         self._local = EmbeddedBackend({"detector": folder.verified_file("detector")}, "cpu")
         entry = folder.entry("detector")
         self.detector = FaceDetector(self._local, entry.input_size, entry.min_confidence)
-        self.appearance = Classifier(self._names[0], folder, self.backend)
+        self.appearance = Classifier(self._names[0], folder, self.backend, costly=self.profile == "accurate")
         self.passive = PassiveCheck(self.appearance)
         self._by_flow = {
             (name, flow): Classifier(name, folder, self.backend, flow)

@@ -1,15 +1,18 @@
 """RAFT as an ONNX flow engine."""
 
+from collections.abc import Container
 from pathlib import Path
 from pickle import UnpicklingError
 
 import torch
+from numpy.random import Generator
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torchvision.models import optical_flow
 
 from liveness.flow.parallax import CROP_SIZE
+from liveness.manifest import FlowName
 from liveness_training.export import export_onnx
 
 ITERATIONS = 3
@@ -38,6 +41,11 @@ def load_raft(weights: Path | None, *, large: bool = False) -> Raft:
         except (RuntimeError, UnpicklingError, SafetensorError):
             raise ValueError(f"{weights} does not hold torchvision's `{build.__name__}` weights.") from None
     return Raft(net).eval()
+
+
+def draw_engine(engines: Container[FlowName], rng: Generator, raft_share: float) -> FlowName:
+    """RAFT is slow, so it makes only a share of the samples."""
+    return "raft" if "raft" in engines and rng.random() < raft_share else "dis"
 
 
 def export_raft(weights: Path | None, path: Path, *, large: bool = False) -> float:

@@ -38,7 +38,7 @@ from liveness_training.shards import fill_shards, read_shards
 from liveness_training.simulate.heads import read_heads
 from liveness_training.thresholds import CAPTURE_APCER, GEOMETRY_APCER, VIEW_APCER, operating_points
 
-RAFT_FILE = "raft_small.safetensors"
+RAFT_FILE, RAFT = "raft_small.safetensors", "raft.onnx"
 DINO, BANK, PAIRS = f"dino-{dino.INPUT_SIZE}.onnx", f"bank-{dino.INPUT_SIZE}", f"pairs-{student.INPUT_SIZE}"
 """Caches are named by their input size, so that another size's are never mixed in."""
 
@@ -144,8 +144,8 @@ def make_cooperative(project: Project, samples: int, steps: int) -> None:
 
 def add_raft(project: Project) -> None:
     """The RAFT that made the project's samples, if any."""
-    if "raft" in _engines(project):
-        publish(project.out, "raft", project.work / "raft.onnx", input_size=parallax.CROP_SIZE)
+    if (graph := project.work / RAFT).exists():
+        publish(project.out, "raft", graph, input_size=parallax.CROP_SIZE)
 
 
 def make_raft(weights: Path | None, work: Path, out: Path, *, large: bool) -> None:
@@ -159,7 +159,7 @@ def _detector(project: Project) -> FaceDetector:
 
 def _engines(project: Project) -> dict[FlowName, FlowEngine]:
     """RAFT is among them where its weights are among the teachers'."""
-    raft = project.work / "raft.onnx"
+    raft = project.work / RAFT
     if (project.weights / RAFT_FILE).exists() and not raft.exists():
         export_raft(project.weights / RAFT_FILE, raft)
     flows: list[FlowName] = ["dis", "raft"] if raft.exists() else ["dis"]

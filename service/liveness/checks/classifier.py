@@ -11,7 +11,7 @@ from liveness.arrays import Array
 from liveness.backends import Backend
 from liveness.errors import Unavailable
 from liveness.face.crop import context_crop
-from liveness.manifest import PROFILE_MODELS, FlowName, ModelFolder, OperatingPoint
+from liveness.manifest import FlowName, ModelFolder, OperatingPoint
 from liveness.media.frame import Sighting
 from liveness.metrics import sigmoid
 from liveness.verdict import Decision, ModelId, Part, Reason
@@ -34,12 +34,14 @@ def _cautious(logits: list[float]) -> float:
 
 
 class Classifier:
-    def __init__(self, name: str, folder: ModelFolder, backend: Backend, flow: FlowName | None = None) -> None:
-        self._backend = backend
+    """A `costly` one judges fewer of a capture's frames."""
+
+    def __init__(
+        self, name: str, folder: ModelFolder, backend: Backend, flow: FlowName | None = None, *, costly: bool = False
+    ) -> None:
+        self._backend, self.costly = backend, costly
         self.entry = folder.entry(name)
         self.thresholds = folder.thresholds(name, flow)
-        self.costly = name == PROFILE_MODELS["accurate"]
-        """A costly model judges fewer of a capture's frames."""
         self.id = ModelId(name=name, version=self.entry.version)
 
     def judge(

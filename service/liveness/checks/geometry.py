@@ -1,7 +1,7 @@
 """Whether the face in three key frames has volume."""
 
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -18,10 +18,8 @@ SURE = 0.995
 """A whole approach that scores this well, and passes, is not measured again in halves."""
 
 
-def residuals(
-    frames: Sequence[Sighting], flow: FlowEngine, suffices: Callable[[Array], bool] = lambda _: False
-) -> list[Array]:
-    """Of the whole approach and of each half, where flow follows them. None unless it links the start to the end.
+def evidence(frames: Sequence[Sighting], flow: FlowEngine) -> Iterator[list[Array]]:
+    """The whole approach's residual, then that and each half's. Nothing unless flow links the start to the end.
 
     The whole shows the most parallax, and the halves are easier to follow when the head nods or turns.
     """
@@ -30,11 +28,11 @@ def residuals(
         measured = (measure_parallax(*registered_crops(*pair), flow) for pair in pairs)
         return [parallax.residual for parallax in measured if parallax.match >= MIN_MATCH]
 
-    whole = followed((frames[0], frames[-1]))
-    if whole and suffices(whole[0]):
-        return whole
+    if whole := followed((frames[0], frames[-1])):
+        yield whole
     halves = followed(*pairwise(frames))
-    return whole + halves if whole or len(halves) == len(frames) - 1 else []
+    if len(halves) >= (1 if whole else len(frames) - 1):
+        yield whole + halves
 
 
 class GeometryCheck:
@@ -43,15 +41,10 @@ class GeometryCheck:
 
     def judge(self, frames: Sequence[Sighting], point: OperatingPoint, watch: Stopwatch) -> Opinion | None:
         """By the mean of the logits. None where flow cannot follow the face."""
-
-        def opinion(*fields: Array) -> Opinion:
+        opinion = None
+        for residuals in watch.each("flow", evidence(frames, self._flow)):
             with watch("infer"):
-                return self.model.judge({"residual": np.stack(fields)}, point, statistics.fmean)
-
-        def suffices(whole: Array) -> bool:
-            part = opinion(whole).part
-            return part.score >= max(SURE, part.threshold)
-
-        with watch("flow"):
-            fields = residuals(frames, self._flow, suffices)
-        return opinion(*fields) if fields else None
+                opinion = self.model.judge({"residual": np.stack(residuals)}, point, statistics.fmean)
+            if opinion.part.score >= max(SURE, opinion.part.threshold):
+                break
+        return opinion

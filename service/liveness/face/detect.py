@@ -1,5 +1,7 @@
 """Face detection with any graph that has YuNet's input and outputs."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -15,6 +17,8 @@ ROUGH_PX = 42
 """A face under this many input pixels gets an imprecise box."""
 
 CLOSE_SIZE, CLOSE_REACH = 96, 0.95
+
+_POINTS, _AXES = np.r_[1:3, 5:15], np.arange(12) % 2
 
 
 def fit_within(width: int, height: int, long_side: int) -> tuple[int, int]:
@@ -67,21 +71,28 @@ class FaceDetector:
         canvas[0, ::-1, :height, :width] = resize(image, width, height).transpose(2, 0, 1)
         outputs = self._backend.run("detector", {"input": canvas})
         factor = max(image.shape[:2]) / long_side
-        faces = _merge(self._candidates(outputs, canvas.shape[3], threshold or self._threshold))
+        faces = _merge(_candidates(outputs, _cells(*canvas.shape[2:]), threshold or self._threshold))
         return sorted((face.scaled(factor) for face in faces), key=lambda face: -face.size)
 
-    def _candidates(self, outputs: dict[str, Array], width: int, threshold: float) -> Array:
-        """(n, 15) rows of score, centre, width, height and ten landmark coordinates."""
-        rows = [np.zeros((0, 15))]
-        for stride in STRIDES:
-            scores = np.sqrt(outputs[f"cls_{stride}"][0, :, 0] * outputs[f"obj_{stride}"][0, :, 0])
-            cells = np.flatnonzero(scores >= threshold)
-            if len(cells):
-                corner = np.stack(np.divmod(cells, width // stride)[::-1], axis=1)
-                box, marks = outputs[f"bbox_{stride}"][0, cells], outputs[f"kps_{stride}"][0, cells]
-                geometry = np.hstack([box[:, :2] + corner, np.exp(box[:, 2:]), marks + np.tile(corner, 5)])
-                rows.append(np.hstack([scores[cells, None], geometry * stride]))
-        return np.vstack(rows)
+
+@lru_cache(64)
+def _cells(height: int, width: int) -> Array:
+    """(cells, 3) for all strides: each cell's column, row and stride."""
+    return np.array([(x, y, s) for s in STRIDES for y in range(height // s) for x in range(width // s)], np.float64)
+
+
+def _candidates(outputs: dict[str, Array], cells: Array, threshold: float) -> Array:
+    """(n, 15) rows of score, centre, width, height and ten landmark coordinates."""
+    kind, presence, box, marks = (
+        np.concatenate([outputs[f"{name}_{stride}"][0] for stride in STRIDES]) for name in ("cls", "obj", "bbox", "kps")
+    )
+    scores = np.sqrt(kind * presence)
+    chosen = (scores[:, 0] >= threshold).nonzero()[0]
+    rows, cells = np.concatenate([scores[chosen], box[chosen], marks[chosen]], axis=1, dtype=np.float64), cells[chosen]
+    rows[:, 3:5] = np.exp(rows[:, 3:5])
+    rows[:, _POINTS] += cells[:, _AXES]
+    rows[:, 1:] *= cells[:, 2:]
+    return rows
 
 
 def _merge(rows: Array) -> list[Face]:

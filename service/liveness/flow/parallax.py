@@ -44,26 +44,26 @@ class Parallax:
 
 def aligned_crops(first: Sighting, last: Sighting) -> tuple[Image, Image]:
     """Both faces at 256 px, level, with the first one's landmarks laid on the last one's."""
-    far_matrix, near_matrix = _by_landmarks(first, last)
-    return warp_crop(first.frame.image, far_matrix, CROP_SIZE), warp_crop(last.frame.image, near_matrix, CROP_SIZE)
+    return _by_landmarks(first, last)[:2]
 
 
 def registered_crops(first: Sighting, last: Sighting) -> tuple[Image, Image]:
     """The same, then brought together by their pixels. Flow's error grows with the distance that it must cover."""
-    far, near = aligned_crops(first, last)
+    far, near, far_matrix = _by_landmarks(first, last)
     cells = np.ascontiguousarray(_CELLS[FACE_CELLS][::3])
     moved = cells + rough_flow(far, near, FIELD_SIZE)[FACE_CELLS][::3]
     correction, _ = cv2.estimateAffine2D(cells, moved, method=cv2.LMEDS)
     if correction is None:
         return far, near
-    far_matrix = correction @ np.vstack([_by_landmarks(first, last)[0], (0, 0, 1)])
-    return warp_crop(first.frame.image, far_matrix, CROP_SIZE), near
+    return warp_crop(first.frame.image, correction @ np.vstack([far_matrix, (0, 0, 1)]), CROP_SIZE), near
 
 
-def _by_landmarks(first: Sighting, last: Sighting) -> tuple[Array, Array]:
-    far, near = first.working()[1], last.working()[1]
+def _by_landmarks(first: Sighting, last: Sighting) -> tuple[Image, Image, Array]:
+    """Both crops, and the map that cut the first."""
+    (far_image, far), (near_image, near) = first.working(), last.working()
     near_matrix = upright_transform(near, CROP_SCALE, CROP_SIZE)
-    return similarity(far.landmarks, project(near_matrix, near.landmarks)), near_matrix
+    far_matrix = similarity(far.landmarks, project(near_matrix, near.landmarks))
+    return warp_crop(far_image, far_matrix, CROP_SIZE), warp_crop(near_image, near_matrix, CROP_SIZE), far_matrix
 
 
 def measure_parallax(far: Image, near: Image, engine: FlowEngine) -> Parallax:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from liveness.arrays import Image
-from liveness.checks.geometry import residuals
+from liveness.checks.geometry import evidence
 from liveness.checks.observe import observe
 from liveness.evaluation.labels import Labelled
 from liveness.face.detect import FaceDetector
@@ -17,6 +17,7 @@ from liveness.media.clip import decode_clip
 from liveness.media.encode import encode_clip
 from liveness.media.frame import ArrayFrame, Sighting
 from liveness.settings import Settings
+from liveness_training.raft import draw_engine
 from liveness_training.shards import Sample
 from liveness_training.simulate.approach import HEAD, KINDS, render_approach
 from liveness_training.simulate.heads import Head
@@ -28,6 +29,7 @@ REAL_SHARE = 0.25
 CHANGED_SHARE = 0.05
 """Pairs of two different people: their flow is far from flat too, and must not be taken for a face's volume."""
 
+FRONTAL_TURN = 0.2
 KEY_TIMES = (0, 0.5, 1)
 RAFT_SHARE, WHOLE_RAFT_SHARE = 0.12, 0.25
 STILL_PICTURE_PX = 1.2
@@ -37,7 +39,7 @@ STILL_PICTURE_PX = 1.2
 def draw_frontal(subjects: Subjects, rng: Generator) -> Subject:
     while True:
         subject = subjects.draw(rng)
-        if subject.face.turn < 0.2:
+        if subject.face.turn < FRONTAL_TURN:
             return subject
 
 
@@ -78,7 +80,7 @@ class ParallaxSamples:
                 pair = self._rendered(subject, kind, (0, 1), rng)
             if len(pair) < 2:
                 continue
-            flow = self._engine(rng, RAFT_SHARE)
+            flow = draw_engine(self._engines, rng, RAFT_SHARE)
             parallax = measure_parallax(*registered_crops(*pair), self._engines[flow])
             moving = np.median(np.linalg.norm(parallax.residual[FACE_CELLS, :2], axis=1)) > STILL_PICTURE_PX
             if parallax.match >= MIN_MATCH and not (kind == REAL and not live and moving):
@@ -93,8 +95,10 @@ class ParallaxSamples:
             if (subject := draw_frontal(self._subjects, rng)).source not in sources:
                 continue
             kind = HEAD if rng.random() < 0.25 else str(rng.choice([kind for kind in KINDS if kind != HEAD]))
-            flow, keys = self._engine(rng, WHOLE_RAFT_SHARE), self._rendered(subject, kind, KEY_TIMES, rng)
-            if len(keys) == len(KEY_TIMES) and (found := residuals(keys, self._engines[flow])):
+            flow = draw_engine(self._engines, rng, WHOLE_RAFT_SHARE)
+            keys = self._rendered(subject, kind, KEY_TIMES, rng)
+            if len(keys) == len(KEY_TIMES) and (stages := list(evidence(keys, self._engines[flow]))):
+                found = stages[-1]
                 fields = np.full((len(keys), *found[0].shape), np.nan, np.float16)
                 fields[: len(found)] = found
                 yield {"residuals": fields, "live": kind == HEAD, "kind": kind, "source": subject.source, "flow": flow}
@@ -102,9 +106,6 @@ class ParallaxSamples:
     def _rendered(self, subject: Subject, kind: str, times: Sequence[float], rng: Generator) -> list[Sighting]:
         head = self._shapes[rng.integers(len(self._shapes))]
         return filmed(render_approach(subject, kind, times, rng, self._scenery, head=head), rng, self._detector)
-
-    def _engine(self, rng: Generator, raft_share: float) -> FlowName:
-        return "raft" if "raft" in self._engines and rng.random() < raft_share else "dis"
 
 
 def filmed(frames: Sequence[Image], rng: Generator, detector: FaceDetector) -> list[Sighting]:

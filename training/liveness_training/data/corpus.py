@@ -54,6 +54,11 @@ def read_image(path: Path) -> Image:
     return image
 
 
+def family_of(source: str) -> str:
+    """Sources whose names agree up to an underscore share people."""
+    return source.partition("_")[0]
+
+
 def balanced_weights(groups: Iterable[object], power: float = 0.5) -> Array:
     """Sampling probabilities that lift small groups: power 1 makes all groups equal, 0 changes nothing."""
     members: Sequence[object] = list(groups)

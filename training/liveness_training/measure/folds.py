@@ -14,6 +14,7 @@ from liveness.evaluation.rates import estimate
 from liveness.evaluation.trials import Trial, run_trials
 from liveness.manifest import PROFILE_MODELS, FlowName, ModelFolder, Profile
 from liveness.metrics import equal_error_rate
+from liveness_training.data.corpus import family_of
 from liveness_training.measure.passive import decisions, peer_score
 from liveness_training.peers import MiniFasNet
 from liveness_training.project import Project
@@ -23,11 +24,11 @@ from liveness_training.publish import open_output, publish
 def deal_folds(project: Project, count: int) -> list[Project]:
     """Sources outside `test`, dealt so that each fold has about as many full frames.
 
-    Sources whose names agree up to an underscore share people, and stay together. Each fold's thresholds come
-    from the project's held-out sources that are not in it, so those are dealt evenly too.
+    A family of sources stays together. Each fold's thresholds come from the project's held-out sources that are
+    not in it, so those are dealt evenly too.
     """
     items = [item for item in (*project.corpus.stills, *project.corpus.clips) if item.split != "test"]
-    families = {item.source: item.source.partition("_")[0] for item in items}
+    families = {item.source: family_of(item.source) for item in items}
     sizes: Counter[str] = Counter()
     for item in items:
         sizes[families[item.source]] += 1 if item.full_frame else 0

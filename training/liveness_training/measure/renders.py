@@ -7,7 +7,7 @@ import numpy as np
 from liveness import Checker
 from liveness.metrics import area_under_curve
 from liveness.stopwatch import Stopwatch
-from liveness_training.cooperative.samples import KEY_TIMES, filmed
+from liveness_training.cooperative.samples import FRONTAL_TURN, KEY_TIMES, filmed
 from liveness_training.data.annotate import Annotated
 from liveness_training.data.corpus import Corpus, read_image
 from liveness_training.simulate.approach import HEAD, KINDS, render_approach
@@ -48,5 +48,5 @@ def _frontal(checker: Checker, corpus: Corpus, split: str) -> Iterator[Annotated
     for still in corpus.stills:
         if still.split == split and still.live and still.full_frame:
             faces = checker.detector.detect(read_image(still.path))
-            if faces and faces[0].turn < 0.2:
+            if faces and faces[0].turn < FRONTAL_TURN:
                 yield Annotated(still.path, still.source, split, faces, still)

@@ -24,6 +24,7 @@ from liveness_training.passive.bank import CROP_SCALE
 from liveness_training.passive.networks import FEATURES, Encoder, Fused
 from liveness_training.passive.pairs import augment, frame_pairs
 from liveness_training.passive.student import INPUT_SIZE
+from liveness_training.raft import draw_engine
 from liveness_training.shards import Sample
 from liveness_training.simulate.camera import capture
 
@@ -52,7 +53,7 @@ class PairSamples:
                     shots = [
                         ArrayFrame(capture(f.image, np.random.default_rng(camera), face.side)) for f in (first, second)
                     ]
-                    engine: FlowName = "raft" if "raft" in self._engines and rng.random() < RAFT_SHARE else "dis"
+                    engine = draw_engine(self._engines, rng, RAFT_SHARE)
                     flow = pair_flow(Sighting(shots[0], face), shots[1], CROP_SCALE, self._engines[engine])
                     yield {
                         "image": context_crop(shots[0].image, face, CROP_SCALE, INPUT_SIZE),

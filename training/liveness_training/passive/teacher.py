@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from liveness.arrays import Array
+from liveness_training.data.corpus import family_of
 from liveness_training.passive.views import REAL, SWAPPED
 
 PEER_WEIGHT = 0.5
@@ -63,7 +64,7 @@ def _fit_head(features: Array, live: Array, blind_to: Array) -> tuple[Array, flo
 
 def unseen_logits(bank: Mapping[str, Array], blind_to: Array, captures: Mapping[str, Array]) -> Array:
     """Each capture's logit from a probe that was fitted without its source."""
-    families, of_bank = (np.char.partition(rows["source"], "_")[:, 0] for rows in (captures, bank))
+    families, of_bank = (np.array([*map(family_of, rows["source"])]) for rows in (captures, bank))
     logits = np.zeros(len(families))
     for _, rows in GroupKFold(min(FOLDS, len(set(families)))).split(families, groups=families):
         others = ~np.isin(of_bank, families[rows])
