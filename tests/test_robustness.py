@@ -86,6 +86,7 @@ def test_every_accepted_request_is_answered(clip, stop):
         sent = [pool.submit(server.http.post, "/v1/liveness/cooperative", content=clip) for _ in range(16)]
         wait_until(lambda: sum(request.done() for request in sent) >= 12)
         assert server.answers("/readyz")
+        assert 'route="/v1/liveness/cooperative",status="503"' in server.http.get("/metrics").text
         if stop:
             server.process.terminate()
         responses = [request.result() for request in sent]

@@ -26,20 +26,26 @@ from liveness.errors import ConfigurationError
 from liveness.gateway import telemetry
 from liveness.gateway.access import is_loopback
 from liveness.gateway.core import Gateway, open_store
+from liveness.gateway.memory import return_freed_memory
 from liveness.rpc.server import address, serving_grpc
 from liveness.settings import MEGABYTE, ServerSettings, load_settings
 
 log = logging.getLogger(__name__)
 
+SWITCH_S = 0.0005
+"""A check asks for Python's lock dozens of times. Behind a busy event loop, it waits up to this long for each."""
+
 
 def worker_app() -> FastAPI:
     cv2.setNumThreads(1)
+    sys.setswitchinterval(SWITCH_S)
     settings = load_settings(ServerSettings)
     gateway = Gateway(settings)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with serving_grpc(gateway):
+            return_freed_memory()
             _drain_before_stopping(gateway)
             url = f"http{'s' if settings.tls_cert else ''}://{address(settings.host, settings.port)}"
             log.info(f"Serving {url}, and gRPC on port {settings.grpc_port}")

@@ -25,7 +25,7 @@ def create_app(gateway: Gateway, lifespan: Lifespan[FastAPI] | None = None) -> F
         lifespan=lifespan,
     )
     install_problem_handlers(app)
-    app.add_middleware(Envelope, settings=gateway.settings)
+    app.add_middleware(Envelope, gateway=gateway)
     if origins := gateway.settings.allowed_origins:
         app.add_middleware(
             CORSMiddleware,

@@ -10,6 +10,7 @@ from liveness.gateway.core import Gateway
 from liveness.manifest import OperatingPoint
 from liveness.verdict import CooperativeVerdict, Mode, Outcome, PairVerdict, Verdict
 
+STILL_PATH, CLIP_PATH = "/v1/liveness/frame", "/v1/liveness/cooperative"
 REFUSALS = openapi.problem_responses(
     errors.EmptyInput("The body is empty or has the wrong parts."),
     errors.Forbidden("The session does not allow this."),
@@ -22,7 +23,7 @@ REFUSALS = openapi.problem_responses(
 
 
 def check_routes(gateway: Gateway) -> APIRouter:
-    router = APIRouter(prefix="/v1/liveness", tags=["Checks"], responses=REFUSALS)
+    router = APIRouter(tags=["Checks"], responses=REFUSALS)
     uploads = {
         "passive": (("image", "next_image"), gateway.settings.max_image_mb),
         "cooperative": (("video",), gateway.settings.max_clip_mb),
@@ -36,7 +37,7 @@ def check_routes(gateway: Gateway) -> APIRouter:
             return Response((await gateway.check(attempt, *files)).model_dump_json(), media_type="application/json")
 
     @router.post(
-        "/frame",
+        STILL_PATH,
         response_model=Verdict | PairVerdict | Outcome,
         responses=openapi.verdict_response(openapi.FRAME_EXAMPLES),
         openapi_extra=openapi.upload_body(*uploads["passive"][0]),
@@ -48,7 +49,7 @@ def check_routes(gateway: Gateway) -> APIRouter:
         return await answer(request, credential, "passive", operating_point)
 
     @router.post(
-        "/cooperative",
+        CLIP_PATH,
         response_model=CooperativeVerdict | Outcome,
         responses=openapi.verdict_response(openapi.CLIP_EXAMPLES),
         openapi_extra=openapi.upload_body("video"),

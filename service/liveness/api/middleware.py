@@ -1,22 +1,23 @@
-"""What surrounds every HTTP request and WebSocket: its id, its log line, and where it may come from."""
+"""What surrounds every HTTP request and WebSocket: its id, its log line, where it may come from, and room for it."""
 
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from liveness.api.checks import CLIP_PATH, STILL_PATH
 from liveness.api.problems import problem_response
 from liveness.errors import Forbidden, Unauthorised
 from liveness.gateway import telemetry
 from liveness.gateway.access import is_loopback
-from liveness.settings import ServerSettings
+from liveness.gateway.core import Gateway
 
 FIXED_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
 
 
 class Envelope:
-    def __init__(self, app: ASGIApp, settings: ServerSettings) -> None:
-        self._app, self._settings = app, settings
+    def __init__(self, app: ASGIApp, gateway: Gateway) -> None:
+        self._app, self._gateway, self._settings = app, gateway, gateway.settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -36,6 +37,9 @@ class Envelope:
 
             try:
                 self._check_source(headers, websocket=scope["type"] == "websocket")
+                if scope.get("method") == "POST" and scope["path"] in (STILL_PATH, CLIP_PATH):
+                    call.route = scope["path"]
+                    self._gateway.admit_upload()
                 await self._app(scope, receive, stamped)
             except Exception as error:
                 response = problem_response(error)

@@ -13,6 +13,7 @@ from liveness.gateway.access import Access, Caller, KeyHolder
 from liveness.gateway.budget import UploadBudget
 from liveness.gateway.deadline import within
 from liveness.gateway.inbox import Inbox
+from liveness.gateway.memory import return_freed_memory
 from liveness.gateway.workers import Workers
 from liveness.guidance import Guidance
 from liveness.manifest import OperatingPoint
@@ -44,17 +45,19 @@ class Gateway:
         self.uploads = UploadBudget(settings)
         self._uploaded = Workers(settings.threads_per_worker, settings.queue_size)
         # Streams have threads of their own, so that guidance waits behind neither a clip nor a verdict.
-        self._streamed = Workers(settings.threads_per_worker, 2 * settings.max_streams, urgent=True)
-        self._concluding = Workers(settings.threads_per_worker, 2 * settings.max_streams)
+        self._streamed = Workers(settings.threads_per_worker, 2 * settings.max_streams)
+        self._concluding = Workers(settings.threads_per_worker, 2 * settings.max_streams, gives_way=True)
         self._streams = 0
         self.draining = False
+
+    def admit_upload(self) -> None:
+        """Asked before anything else is done for an upload, so that refusals leave the cores to the admitted."""
+        self._uploaded.check_room()
 
     @asynccontextmanager
     async def attempt(
         self, caller: Caller, mode: Mode | None, point: OperatingPoint | None, arrival: Arrival
     ) -> AsyncIterator[Attempt]:
-        if arrival == "upload":
-            self._uploaded.check_room()
         if isinstance(caller, KeyHolder):
             yield Attempt(mode or "passive", point, arrival, None)
             return
@@ -73,9 +76,12 @@ class Gateway:
             raise Forbidden("A session's client cannot send `next_image`.")
 
         def judge() -> Judgement[Verdict]:
-            if attempt.mode == "cooperative":
+            if attempt.mode == "passive":
+                return self.checker.judge_frame(media, attempt.point, next_image)
+            try:
                 return self.checker.judge_clip(media, attempt.point)
-            return self.checker.judge_frame(media, attempt.point, next_image)
+            finally:
+                return_freed_memory()
 
         return await self._conclude(attempt, self._uploaded, judge, {}, [media])
 

@@ -18,14 +18,14 @@ Result = TypeVar("Result")
 
 
 def _give_way() -> None:
-    """On a busy core, guidance and probes go before this thread. Only Linux sets priority by thread."""
+    """On a busy core, other threads go before this one. Only Linux sets priority by thread."""
     if sys.platform == "linux":
         os.nice(10)
 
 
 class Workers:
-    def __init__(self, threads: int, queue_size: int, *, urgent: bool = False) -> None:
-        self._pool = ThreadPoolExecutor(threads, "check", None if urgent else _give_way)
+    def __init__(self, threads: int, queue_size: int, *, gives_way: bool = False) -> None:
+        self._pool = ThreadPoolExecutor(threads, "check", _give_way if gives_way else None)
         self._threads, self._queue_size = threads, queue_size
         self._held: set[Future[Any]] = set()
         self._calm_at = 0.0

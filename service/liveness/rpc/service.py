@@ -51,6 +51,8 @@ class LivenessService:
             with telemetry.tracking("grpc", metadata.get("x-request-id")) as call:
                 call.route, trailers = name, [("x-request-id", call.id)]
                 try:
+                    if method != self._stream:
+                        self._gateway.admit_upload()
                     caller = await self._gateway.access.identify(bearer(metadata.get("authorization")))
                     await self._write(context, await method(caller, context))
                 except asyncio.CancelledError:
