@@ -24,7 +24,7 @@ def decode_clip(data: bytes, limits: Settings) -> Iterator[ClipFrame]:
     if _is_cut_matroska(data):
         raise UnreadableMedia(DAMAGED)
     try:
-        with _open(data, limits) as container:
+        with _open(data, limits, skip_frame="all") as container:
             _check_length(container, limits)
         with _open(data, limits) as container:
             yield from upright_frames(container, limits)
@@ -47,9 +47,9 @@ def _decoder_options(limits: Settings) -> dict[str, Any]:
     return {"max_pixels": str(min(int(limits.max_clip_megapixels * 2e6) + 2**16, 2**31 - 1))}
 
 
-def _open(data: bytes, limits: Settings) -> InputContainer:
+def _open(data: bytes, limits: Settings, **decoding: str) -> InputContainer:
     # Playlists and concat files are demuxers too: off this list, they cannot open a path or a URL.
-    options = {"format_whitelist": "mov,matroska,avi", **_decoder_options(limits)}
+    options = {"format_whitelist": "mov,matroska,avi", **_decoder_options(limits), **decoding}
     try:
         container = av.open(io.BytesIO(data), "r", options=options)
     except (av.FFmpegError, OSError, ValueError):
