@@ -11,7 +11,7 @@ services:
   gateway:
     <<: *confined
     build: { context: ., target: gateway }
-    image: liveness:0.2.0
+    image: liveness:0.2.1
     environment:
       LIVENESS_API_KEYS: ${LIVENESS_API_KEYS:?Put LIVENESS_API_KEYS in .env, for example from openssl rand -hex 32}
       LIVENESS_REDIS_URL: redis://:${REDIS_PASSWORD:?Put REDIS_PASSWORD in .env, for example from openssl rand -hex 32}@redis:6379/0
@@ -36,7 +36,7 @@ services:
   repository:
     <<: *confined
     build: { context: ., target: exporter }
-    image: liveness-exporter:0.2.0
+    image: liveness-exporter:0.2.1
     command: [liveness-train, triton-repo, --profile, cpu, --raft, small, --out, /repository]
     volumes: ["repository:/repository", "cache:/cache"]
     networks: [outside]

@@ -60,7 +60,7 @@ def run(profile: Profile, seconds: float) -> None:
         print_table(
             f"`{profile}`: overload",
             ["Requests a second", "Statuses", "Admitted, ms", "Refused, ms", "Probe, ms"],
-            [asyncio.run(_overload(server, jpeg, alone, seconds))],
+            [asyncio.run(_overload(server, jpeg, alone, 3 * seconds))],
         )
 
 

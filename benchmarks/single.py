@@ -72,12 +72,17 @@ def _approaches(fast: Checker, accurate: Checker, seconds: float) -> Iterator[Ca
         yield f"`{profile}`, key frames to verdict", judged[name], "The paper's models in PyTorch", judged["paper"]
     for name in inputs.CLIPS:
         clip = inputs.clip(name).read_bytes()
-        times = race({"ours": partial(fast.check_clip, clip), "decode": peers.bare_decode(clip)}, seconds)
+        entrants: dict[str, Work] = {
+            "ours": partial(fast.check_clip, clip),
+            "decode": peers.bare_decode(clip),
+            "keys": partial(from_key_frames, fast),
+        }
+        times = race(entrants, 2 * seconds)
         yield (
             f"`fast`, clip, {name}",
             times["ours"],
             "Bare decoding and the key frames",
-            _sum(times["decode"], judged["ours"]),
+            _sum(times["decode"], times["keys"]),
         )
 
 

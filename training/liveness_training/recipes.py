@@ -40,6 +40,7 @@ from liveness_training.thresholds import CAPTURE_APCER, GEOMETRY_APCER, VIEW_APC
 
 RAFT_FILE, RAFT = "raft_small.safetensors", "raft.onnx"
 DINO, BANK, PAIRS = f"dino-{dino.INPUT_SIZE}.onnx", f"bank-{dino.INPUT_SIZE}", f"pairs-{student.INPUT_SIZE}"
+REFERENCES = f"references-{dino.INPUT_SIZE}"
 """Caches are named by their input size, so that another size's are never mixed in."""
 
 FP16_TOLERANCE = 0.1
@@ -97,7 +98,7 @@ def make_accurate(project: Project, samples: int) -> None:
 
 
 def _captures_and_groups(project: Project) -> tuple[Columns, Array]:
-    found = references(project.corpus, _detector(project), project.work / DINO, project.work / "references")
+    found = references(project.corpus, _detector(project), project.work / DINO, project.work / REFERENCES)
     captures = {name: column[found["group"] == ""] for name, column in found.items()}
     return project.used(captures), group_differences(found["features"], found["group"])
 

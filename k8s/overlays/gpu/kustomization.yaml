@@ -6,8 +6,8 @@ configMapGenerator:
   - name: triton
     literals: [HARDWARE=gpu]
 images:
-  - { name: liveness-other, newName: registry.example.com/liveness, newTag: 0.2.0 }
-  - { name: liveness, newName: registry.example.com/liveness, newTag: 0.2.0 }
+  - { name: liveness-other, newName: registry.example.com/liveness, newTag: 0.2.1 }
+  - { name: liveness, newName: registry.example.com/liveness, newTag: 0.2.1 }
 patches:
   - patch: |
       apiVersion: apps/v1

@@ -15,6 +15,7 @@ from liveness.media.frame import ArrayFrame
 from liveness_training.data.corpus import Corpus, read_image
 from liveness_training.passive import dino
 from liveness_training.passive.bank import CROP_SCALE
+from liveness_training.passive.views import REAL
 from liveness_training.shards import Sample, read_shards, write_shard
 from liveness_training.simulate.camera import before_one_camera
 
@@ -28,11 +29,11 @@ def references(corpus: Corpus, detector: FaceDetector, features: Path, folder: P
     def described(image: Image, **labels: str | bool) -> Iterator[Sample]:
         if (seen := observe(detector, ArrayFrame(image))) and not (labels["group"] and seen.reasons):
             crop = context_crop(image, seen.face, CROP_SCALE, dino.INPUT_SIZE)
-            yield {"image": crop, "features": backend.run("dino", {"image": crop[None]})["features"][0], **labels}
+            yield {"features": backend.run("dino", {"image": crop[None]})["features"][0], **labels}
 
     def samples() -> Iterator[Sample]:
         for still in track([s for s in corpus.stills if s.split != "test" and s.full_frame], "Reading captures"):
-            yield from described(read_image(still.path), live=still.live, source=still.source, kind="real", group="")
+            yield from described(read_image(still.path), live=still.live, source=still.source, kind=REAL, group="")
         counts: Counter[str] = Counter()
         for portrait in track([p for p in corpus.portraits if p.split != "test" and p.group], "Reading portraits"):
             # Collections differ in more than their people, so groups are compared within one.
@@ -44,4 +45,4 @@ def references(corpus: Corpus, detector: FaceDetector, features: Path, folder: P
 
     if not (folder / "all.npz").exists():
         write_shard(folder / "all.npz", list(samples()))
-    return read_shards(folder, "image", "features", "live", "source", "kind", "group")
+    return read_shards(folder, "features", "live", "source", "kind", "group")
