@@ -8,6 +8,8 @@ import numpy as np
 from liveness.imaging import Array
 from liveness.verdict import Box
 
+MAX_ROLL = math.radians(60)
+
 
 @dataclass(frozen=True, eq=False)
 class Face:
@@ -43,6 +45,13 @@ class Face:
         eyes, mouth = self.landmarks[:2].mean(axis=0), self.landmarks[3:].mean(axis=0)
         (dx, dy), (nx, ny) = mouth - eyes, self.landmarks[2] - eyes
         return float(abs(dx * ny - dy * nx) / max(dx * dx + dy * dy, 1e-6))
+
+    @property
+    def lies_sideways(self) -> bool:
+        """Whether the face is rolled by more than `MAX_ROLL`, as under a camera on its side or upside down."""
+        left_eye, right_eye, _, left_corner, right_corner = self.landmarks
+        across, down = left_corner + right_corner - left_eye - right_eye
+        return abs(math.atan2(across, down)) > MAX_ROLL
 
     def box_within(self, width: int, height: int) -> Box:
         """The part of the box that lies inside an image of this size."""
