@@ -26,7 +26,7 @@ class Capture:
         self._light = LightGuide(mode.guide()) if challenged else None
         self._guide = self._light or mode.guide()
         self._reader, self._trail, self._timed = Reader(mode.settings), Trail(), Stopwatch()
-        self._lamp, self._turning, self._sideways = Lamp(), Turning(mode.models.detector), False
+        self._lamp, self._turning, self._sideways = Lamp(), Turning(), False
         self._guidance = no_guidance(mode.name).model_copy(update={"challenge": "light" if challenged else None})
 
     @property
@@ -58,7 +58,7 @@ class Capture:
             return self._guidance.model_copy(update={"index": index})
         with self._timed("detect"):
             seen = observe(self._mode.models.detector, frame, index)
-            self._sideways |= self._turning.has_found(frame, seen)
+            self._sideways |= self._turning.has_found(seen)
         with self._timed("follow"):
             self._lamp.note(seen, frame.preview)
             if seen:

@@ -17,11 +17,9 @@ from liveness.evidence.appearance import Appearance
 from liveness.evidence.geometry import GEOMETRY_MODEL, Geometry
 from liveness.evidence.motion import MOTION_MODEL, Motion
 from liveness.evidence.opinion import Evidence, Selection
-from liveness.face.sideways import is_sideways
 from liveness.face.sighting import observe
 from liveness.imaging import Image
 from liveness.media.clip import decode_clip
-from liveness.media.frame import Frame
 from liveness.models import Model, Models
 from liveness.settings import OperatingPoint, Settings
 from liveness.stopwatch import Stopwatch
@@ -54,13 +52,9 @@ class CaptureMode(ABC):
     def _named(self, worst: Part | None) -> ModelId:
         return worst.model if worst else self._main_model.id
 
-    def _faceless(self, frame: Frame) -> Reason:
-        """Why no face was found in this frame."""
-        return Reason.SIDEWAYS if is_sideways(self.models.detector, frame.preview, None) else Reason.NO_FACE
-
     def judge(self, selection: Selection, point: OperatingPoint, timed: Stopwatch) -> Judgement:
         with timed("quality"):
-            if (shown := selection.shown) and is_sideways(self.models.detector, shown.frame.preview, shown.face):
+            if any(seen.face.lies_sideways for seen in selection.frames):
                 selection = Selection(reasons=[Reason.SIDEWAYS])
             faults = selection.all_reasons
         evidence = [*self._evidence, *selection.evidence] if selection.frames else []
@@ -101,14 +95,16 @@ class Passive(CaptureMode):
             raise BadRequest("`next_image` differs in size from `image`. Send the same camera's next frame.")
         with timed("detect"):
             first, *rest = (observe(self.models.detector, frame) for frame in frames)
-            if not first:
-                return Selection(reasons=[self._faceless(frames[0])])
+        if not first:
+            return Selection(reasons=[Reason.NO_FACE])
         if not rest:
             return Selection([first], first)
         if MOTION_MODEL not in self.models:
             raise BadRequest(f"The model folder has no `{MOTION_MODEL}`, so it cannot judge `next_image`.")
         if not (following := rest[0]):
             return Selection([first], first, [Reason.NO_FACE])
+        if following.face.lies_sideways:
+            return Selection([first], first, [Reason.SIDEWAYS])
         if not same_face(first, following):
             return Selection([first], first, [Reason.FACE_CHANGED])
         return Selection([first], first, evidence=[Motion(self.models[MOTION_MODEL], following)])
@@ -130,8 +126,6 @@ class Cooperative(CaptureMode):
         with timed("follow"):
             sightings = follow(self.models.detector, lambda: decode_clip(media, self.settings), timed)
             found = scan(map(trail.add, sightings), Rules())
-            if not found.clearest:
-                return Selection(reasons=[self._faceless(next(decode_clip(media, self.settings)))])
         return replace(found.selection(), trail=trail.patches)
 
     @property

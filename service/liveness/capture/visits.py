@@ -58,7 +58,7 @@ class Doorway:
     def __init__(self, mode: CaptureMode, point: OperatingPoint, zone: Zone, attempts: int) -> None:
         self._mode, self._point, self._zone, self._attempts = mode, point, zone, attempts
         self._reader, self._lookout, self._lamp = Reader(mode.settings), Lookout(zone), Lamp()
-        self._turning = Turning(mode.models.detector)
+        self._turning = Turning()
         self._guidance = no_guidance(mode.name)
         self._visitor: Visitor | None = None
         self._leaving: list[Visitor] = []
@@ -144,8 +144,10 @@ class Doorway:
         seen = self._nearest(frame, index)
         self._lamp.note(seen, frame.preview)
         events: list[Event] = []
-        if self._turning.has_found(frame, seen):
+        if self._turning.has_found(seen):
             events.append(Fault.of(CameraSideways("Faces lie sideways. Mount the camera upright, or turn its frames.")))
+        if seen and seen.face.lies_sideways:
+            seen = None
         if self._resumed and not seen:
             events.append(Left(id=self._resumed))
         visitor = self._visitor
