@@ -10,7 +10,7 @@ from liveness_training.publish import publish
 
 def make_detector(project: Project, steps: int) -> None:
     run = project.run("detector", detector, simulate)
-    scenes = Scenes(project.pictures, project.corpus.backgrounds(held_out=False))
+    scenes = Scenes(project.pictures, project.corpus.rooms)
     model = train_detector(scenes, Schedule(steps, 32, 2e-3, seed=project.seed), run, pretrained=project.pretrained)
     export_detector(model, graph := run / "detector.onnx")
     publish(project.out, "detector", graph, input_size=INPUT_SIZE, min_confidence=THRESHOLD)

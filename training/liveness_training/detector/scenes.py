@@ -13,10 +13,14 @@ from liveness.imaging import Image, fit_within, resize
 from liveness_training.data.annotate import Annotated
 from liveness_training.data.corpus import balanced_weights, read_image
 from liveness_training.simulate.camera import capture, expose, log_uniform
+from liveness_training.simulate.covers import cover
 from liveness_training.simulate.scenery import Scenery, blend, oval, placement, skin_tone
+from liveness_training.simulate.surfaces import on_paper, on_screen
 
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
 ROOM_SIDES = (100, 150, 220, 400)
+QUARTER_TURNS = (0.82, 0.07, 0.04, 0.07)
+"""The shares of faces that are upright, and turned once, twice and three times. Landmarks then tell a sideways camera."""
 
 
 class Scenes:
@@ -47,8 +51,20 @@ class Scenes:
     def _pick(self, rng: Generator) -> tuple[Image, list[Face]]:
         return self._pictures[min(int(np.searchsorted(self._cumulative, rng.random())), len(self._pictures) - 1)]
 
+    def _varied(self, image: Image, faces: list[Face], rng: Generator) -> tuple[Image, list[Face]]:
+        """Now and then covered, reproduced or stretched."""
+        if rng.random() < 0.1:
+            image = cover(image, faces[0], rng, self._scenery)
+        if rng.random() < 0.1:
+            image = (on_screen, on_paper)[rng.integers(2)](image, rng, faces[0].side, self._scenery)
+        if rng.random() < 0.2:
+            factor = log_uniform(rng, 0.6, 1.65)
+            image = cv2.resize(image, None, fx=factor, fy=1)
+            faces = [face.transformed(np.array([[factor, 0, 0], [0, 1, 0]])) for face in faces]
+        return image, faces
+
     def _add_picture(self, scene: Image, faces: list[Face], side: float, rng: Generator) -> tuple[Image, list[Face]]:
-        image, found = self._pick(rng)
+        image, found = self._varied(*self._pick(rng), rng)
         size = np.array(scene.shape[1::-1])
         margin = np.minimum(0.3 * side, size / 2)
         target = rng.uniform(margin, size - margin)
@@ -58,23 +74,26 @@ class Scenes:
             found, factor = [face.scaled(factor) for face in found], 1.0
         mirror = rng.random() < 0.5
         angle = rng.normal(0, 0.12 if rng.random() < 0.85 else 0.35)
-        matrix = placement(found[0].centre, target, factor, angle, mirror)
+        turns = rng.choice(4, p=QUARTER_TURNS)
+        matrix = placement(found[0].centre, target, factor, angle + turns * np.pi / 2, mirror)
         alpha = cv2.warpAffine(np.full(image.shape[:2], 255, np.uint8), matrix, size.tolist())
         if faces or rng.random() < 0.35:
             axes = side * rng.uniform(0.5, 0.9), side * rng.uniform(0.65, 1.1)
             alpha = cv2.min(alpha, oval(scene.shape, target, axes, side * rng.uniform(0, 0.1)))
 
-        def cover(face: Face) -> float:
+        def shown(face: Face) -> float:
             x, y = np.round(face.landmarks).astype(int).T
             inside = (x >= 0) & (y >= 0) & (x < size[0]) & (y < size[1])
             return float(alpha[y[inside], x[inside]].sum()) / (5 * 255)
 
-        if any(cover(face) > 0.1 for face in faces):
+        if any(shown(face) > 0.1 for face in faces):
             return scene, faces
         placed = [face.transformed(matrix) for face in found]
+        if turns % 2:
+            placed = [_on_its_side(face) for face in placed]
         if mirror:
             placed = [replace(face, landmarks=face.landmarks[MIRRORED_LANDMARKS]) for face in placed]
-        seen = [face if cover(face) > 0.55 else _unsure(face) for face in placed if cover(face) > 0]
+        seen = [face if shown(face) > 0.55 else _unsure(face) for face in placed if shown(face) > 0]
         above = cv2.warpAffine(image, matrix, size.tolist(), borderMode=cv2.BORDER_REPLICATE)
         return blend(scene, above, alpha), faces + seen
 
@@ -124,6 +143,11 @@ def _doodle(rng: Generator) -> Image:
         box = (rng.uniform(6, 42, 2).tolist(), rng.uniform(2, 30, 2).tolist(), rng.uniform(0, 180))
         cv2.ellipse(patch, box, colour, int(rng.choice([-1, -1, 2])), cv2.LINE_AA)
     return patch
+
+
+def _on_its_side(face: Face) -> Face:
+    x, y = face.centre - (face.height / 2, face.width / 2)
+    return replace(face, x=x, y=y, width=face.height, height=face.width)
 
 
 def _unsure(face: Face) -> Face:
