@@ -1,9 +1,8 @@
 """The Python interface. Every other interface calls this one."""
 
-from asyncio import AbstractEventLoop
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from liveness.capture.capture import Capture
 from liveness.capture.judgement import Judgement
@@ -12,13 +11,14 @@ from liveness.capture.visits import Doorway
 from liveness.errors import BadRequest, UnsupportedMedia
 from liveness.events import Event, Zone
 from liveness.imaging import Image
-from liveness.media.clip import CLIP_FORMATS
-from liveness.media.frame import TextEncoded, check_size
-from liveness.media.still import STILL_FORMATS
+from liveness.media.frame import CLIP_FORMATS, STILL_FORMATS, TextEncoded, check_size
 from liveness.models import Models
 from liveness.settings import OperatingPoint, Settings, load_settings
 from liveness.stopwatch import Stopwatch
 from liveness.verdict import Mode, Verdict
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
 
 
 class Checker:

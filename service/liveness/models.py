@@ -1,8 +1,8 @@
 """The models of one folder that the settings call for, on one backend. All of it is fixed at start-up."""
 
 import math
-from asyncio import AbstractEventLoop
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
@@ -17,6 +17,9 @@ from liveness.inference.embedded import EmbeddedBackend
 from liveness.inference.manifest import ModelFolder
 from liveness.settings import FlowName, OperatingPoint, Profile, Settings
 from liveness.verdict import ModelId, Part
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
 
 DETECTOR, RAFT = "detector", "raft"
 
@@ -57,6 +60,9 @@ class Model:
     @property
     def flow_engine(self) -> FlowEngine:
         return build_flow_engine(self._flow or "dis", self._backend)
+
+    def load(self) -> None:
+        self._backend.provider(self.id.name)
 
     def logits(self, inputs: Mapping[str, Array]) -> dict[str, list[float]]:
         """One number a row of the batch, for `logit` and for each of the entry's heads and faults."""

@@ -8,7 +8,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
+    BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     FilePath,
     NonNegativeInt,
@@ -17,9 +19,9 @@ from pydantic import (
     SecretStr,
     ValidationError,
     field_validator,
+    model_validator,
 )
 from pydantic_core import PydanticUseDefault
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from liveness.errors import ConfigurationError
 
@@ -59,10 +61,10 @@ Listed = BeforeValidator(_split)
 Origin = Annotated[str, AfterValidator(_origin)]
 
 
-class Settings(BaseSettings):
+class Settings(BaseModel):
     """What the checks need, with or without a server."""
 
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True, defer_build=True)
 
     models: Path | None = None
     profile: Profile | None = None
@@ -81,7 +83,13 @@ class Settings(BaseSettings):
     max_clip_megapixels: PositiveFloat = 8.85
     max_clip_gigapixels: PositiveFloat = 2.5
 
-    checkpoints: Annotated[tuple[float, float] | None, Listed, NoDecode] = None
+    checkpoints: Annotated[tuple[float, float] | None, Listed] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_environment(cls, given: dict[str, object]) -> dict[str, object]:
+        found = {name.upper(): value for name, value in os.environ.items() if value}
+        return {name: found[key] for name in cls.model_fields if (key := PREFIX + name.upper()) in found} | given
 
     @field_validator("checkpoints")
     @classmethod
@@ -104,10 +112,10 @@ class ServerSettings(Settings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_references: bool = False
 
-    api_keys: Annotated[tuple[SecretStr, ...], Listed, NoDecode] = ()
+    api_keys: Annotated[tuple[SecretStr, ...], Listed] = ()
     keys_file: Path | None = None
-    signing_keys: Annotated[tuple[Path, ...], Listed, NoDecode] = ()
-    allowed_origins: Annotated[tuple[Origin, ...], Listed, NoDecode] = ()
+    signing_keys: Annotated[tuple[Path, ...], Listed] = ()
+    allowed_origins: Annotated[tuple[Origin, ...], Listed] = ()
     tls_cert: FilePath | None = None
     tls_key: FilePath | None = None
     key_requests_per_minute: PositiveInt = 60_000

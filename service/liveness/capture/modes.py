@@ -7,7 +7,6 @@ from typing import ClassVar
 
 from liveness.capture.approach import Rules, scan
 from liveness.capture.decide import decide, deciding, weakest
-from liveness.capture.follow import follow
 from liveness.capture.frames import frame_of
 from liveness.capture.guides import CooperativeGuide, Guide, PassiveGuide
 from liveness.capture.judgement import Judgement, Trail
@@ -19,7 +18,6 @@ from liveness.evidence.motion import MOTION_MODEL, Motion
 from liveness.evidence.opinion import Evidence, Selection
 from liveness.face.sighting import observe
 from liveness.imaging import Image
-from liveness.media.clip import decode_clip
 from liveness.models import Model, Models
 from liveness.settings import OperatingPoint, Settings
 from liveness.stopwatch import Stopwatch
@@ -122,6 +120,10 @@ class Cooperative(CaptureMode):
     def select(self, media: bytes | Image, next_image: bytes | Image | None, timed: Stopwatch) -> Selection:
         if not isinstance(media, bytes) or next_image is not None:
             raise BadRequest("The cooperative check takes one video file's bytes.")
+        # PyAV takes longer to import than a still takes to judge.
+        from liveness.capture.follow import follow
+        from liveness.media.clip import decode_clip
+
         trail = Trail()
         with timed("follow"):
             sightings = follow(self.models.detector, lambda: decode_clip(media, self.settings), timed)

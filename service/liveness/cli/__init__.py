@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from liveness.cli.common import Flow, Models, Point, ProfileOption, reporting_errors
+from liveness.starting import lasting
 from liveness.version import __version__
 
 MODULES = {
@@ -32,7 +33,8 @@ class _Commands(TyperGroup):
         # After a typo all are needed, to suggest the nearest.
         wanted = {cmd_name} if cmd_name in self.list_commands(ctx) else set(MODULES)
         for name in wanted - self.commands.keys():
-            found = getattr(import_module(f"{__name__}.{MODULES[name]}"), name)
+            with lasting():
+                found = getattr(import_module(f"{__name__}.{MODULES[name]}"), name)
             holder = typer.Typer()
             if isinstance(found, typer.Typer):
                 holder.add_typer(found, name=name)
@@ -66,7 +68,8 @@ def serve(
 ) -> None:
     """Serve REST, gRPC and the capture page."""
     options = dict(locals())
-    from liveness.server import serve as run
+    with lasting():
+        from liveness.server import serve as run
 
     with reporting_errors():
         run(options)

@@ -10,11 +10,10 @@ from av.video.reformatter import VideoReformatter
 
 from liveness.errors import LimitExceeded, UnreadableMedia, UnsupportedMedia
 from liveness.media.clip_frame import ClipFrame
-from liveness.media.frame import check_not_empty, check_not_text, check_pixels, check_size
+from liveness.media.frame import CLIP_FORMATS, check_not_empty, check_not_text, check_pixels, check_size
 from liveness.media.pieces import check_jpeg, check_pieces
 from liveness.settings import Settings
 
-CLIP_FORMATS = "MP4, MOV, WebM, MKV or AVI"
 CODECS = ("h264", "hevc", "vp8", "vp9", "libdav1d", "mpeg4", "mpeg2video", "mjpeg", "prores", "rawvideo")
 """What recorders write. FFmpeg has hundreds more, some of which take seconds for one frame."""
 MAX_TRACKS = 32

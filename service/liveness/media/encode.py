@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterable
 
-import av
 import cv2
 
 from liveness.imaging import Image
@@ -17,6 +16,8 @@ def encode_jpeg(image: Image, quality: int = 92) -> bytes:
 def encode_clip(
     frames: Iterable[Image], *, container: str = "mp4", codec: str = "libx264", rate: int = 15, crf: int = 20
 ) -> bytes:
+    import av
+
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=container) as output:
         stream = output.add_stream(codec, rate, {"crf": str(crf), "preset": "veryfast", "threads": "1"})

@@ -7,6 +7,9 @@ from liveness.errors import EmptyInput, LimitExceeded, UnsupportedMedia
 from liveness.imaging import Image
 from liveness.settings import MEGABYTE
 
+STILL_FORMATS = "JPEG, PNG, WebP, HEIC, AVIF or BMP"
+CLIP_FORMATS = "MP4, MOV, WebM, MKV or AVI"
+
 WORKING_SIDE = 540
 """Large pictures are decoded smaller, but their shorter side keeps at least this many pixels."""
 

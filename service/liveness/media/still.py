@@ -13,12 +13,11 @@ from pillow_heif import register_heif_opener
 
 from liveness.errors import LimitExceeded, UnreadableMedia, UnsupportedMedia
 from liveness.imaging import Array, Image
-from liveness.media.frame import WORKING_SIDE, check_not_empty, check_not_text, check_pixels, check_size
+from liveness.media.frame import STILL_FORMATS, WORKING_SIDE, check_not_empty, check_not_text, check_pixels, check_size
 from liveness.media.pieces import MeteredFile, check_jpeg, check_metadata, check_png
 from liveness.settings import Settings
 
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "BMP")
-STILL_FORMATS = "JPEG, PNG, WebP, HEIC, AVIF or BMP"
 BMP_RUN_LENGTH = (1, 2)
 SKETCH_SHORT_SIDE = 45
 LOWEST_FREQUENCIES = (0, 1, 2, 8, 9, 16)

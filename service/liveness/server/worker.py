@@ -1,11 +1,10 @@
 """One process that serves HTTP and gRPC."""
 
 import asyncio
-import gc
 import logging
 import sys
 from collections.abc import Callable
-from contextlib import aclosing
+from contextlib import ExitStack, aclosing
 from importlib import import_module
 from typing import Any
 
@@ -17,6 +16,7 @@ from liveness.gateway.memory import return_freed_memory
 from liveness.rest.connections import HEADERS_TIMEOUT_S, Connections
 from liveness.rpc.server import address, serving_grpc
 from liveness.settings import ServerSettings
+from liveness.starting import lasting
 
 log = logging.getLogger(__name__)
 
@@ -43,12 +43,13 @@ def run_worker(settings: ServerSettings, started: Callable[[], None] = lambda: N
 
 async def _serve(settings: ServerSettings, connections: Connections, started: Callable[[], None]) -> None:
     def serving() -> None:
-        # What starting made lasts for good, so no later collection needs to walk it.
-        gc.freeze()
+        starting.close()
         return_freed_memory()
         _announce(settings)
         started()
 
+    starting = ExitStack()
+    starting.enter_context(lasting())
     async with aclosing(Gateway(settings)) as gateway:
         # Models load without Python's lock, so FastAPI is imported meanwhile. A fault in either shows again below.
         importing = asyncio.to_thread(import_module, "liveness.server.http")
