@@ -48,10 +48,24 @@ def similarity(source: Array, target: Array) -> Array:
 
 def warp_crop(image: Image, matrix: Array, size: int) -> Image:
     """Apply a 2x3 similarity without aliasing. The frame's edge is repeated where it runs out."""
-    matrix = matrix.copy()
+    image, matrix = _part_read(image, matrix, size)
     while math.hypot(*matrix[0, :2]) < 0.6 and min(image.shape[:2]) > 1:
         height, width = image.shape[0] // 2, image.shape[1] // 2
         image = resize(image[: 2 * height, : 2 * width], width, height)
         matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2
         matrix[:, :2] *= 2
     return cv2.warpAffine(image, matrix, (size, size), borderMode=cv2.BORDER_REPLICATE)
+
+
+def _part_read(image: Image, matrix: Array, size: int) -> tuple[Image, Array]:
+    """The part of the image that a crop comes from, and the map from there. Halving it meets the same pixels."""
+    (a, b, dx), (c, d, dy) = cv2.invertAffineTransform(matrix).tolist()
+    step = 2 ** max(1, math.ceil(math.log2(math.hypot(a, c) + 1)))
+    spans = []
+    for across, down, shift, length in ((a, b, dx, image.shape[1]), (c, d, dy, image.shape[0])):
+        centre, reach = shift + (across + down) * size / 2, (abs(across) + abs(down)) * size / 2 + 2 * step
+        start = max(0, int(min(centre - reach, length - 2 * step)) // step * step)
+        spans.append(slice(start, max(int(centre + reach), start + 2 * step)))
+    moved = matrix.copy()
+    moved[:, 2] += matrix[:, :2] @ (spans[0].start, spans[1].start)
+    return image[spans[1], spans[0]], moved
