@@ -8,7 +8,7 @@ from liveness.capture.guides import Guide
 from liveness.evidence.light import COLOURS, LENGTH_S, PALETTE, STEP_S, Light, Response
 from liveness.evidence.opinion import Selection
 from liveness.evidence.reflection import measure_reflection
-from liveness.face.continuity import MIN_LIKENESS, likeness
+from liveness.face.continuity import alike, likeness
 from liveness.face.sighting import Sighting
 from liveness.guidance import Challenge, Guidance, Hint
 from liveness.imaging import Array
@@ -87,7 +87,7 @@ class LightGuide:
         return start.guidance.model_copy(update=changes)
 
     def _record(self, start: Start, seen: Sighting | None, arrived: float) -> None:
-        if seen and likeness(start.look if self._look is None else self._look, seen.look) >= MIN_LIKENESS:
+        if seen and alike(start.look if self._look is None else self._look, seen.look):
             self._look, self._missed = seen.look, 0
             if likeness(start.look, seen.look) >= STILL_THE_SAME:
                 self._response.seen.append((arrived, measure_reflection(*seen.within(seen.frame.preview))))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from liveness.face.continuity import MIN_LIKENESS, likeness
+from liveness.face.continuity import alike
 from liveness.face.sighting import Sighting
 from liveness.imaging import Array
 from liveness.media.still import Still
@@ -21,7 +21,7 @@ REMEMBERED = 8
 
 
 def same_face(before: Sighting, after: Sighting) -> bool:
-    return likeness(before.look, after.look) >= MIN_LIKENESS
+    return alike(before.look, after.look)
 
 
 class _Picture(NamedTuple):

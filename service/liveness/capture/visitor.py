@@ -5,8 +5,7 @@ from collections import deque
 from datetime import UTC, datetime
 
 from liveness.capture.guides import Guide
-from liveness.capture.sameness import same_face
-from liveness.face.continuity import MIN_LIKENESS, likeness
+from liveness.face.continuity import alike
 from liveness.face.sighting import Sighting
 from liveness.imaging import Array
 from liveness.verdict import Reason, Verdict
@@ -39,7 +38,7 @@ class Visitor:
 
     def is_in(self, seen: Sighting) -> bool:
         """Earlier looks count too, so that one blurred frame does not make a new person of this one."""
-        return same_face(self.last, seen) or any(likeness(look, seen.look) >= MIN_LIKENESS for look in self._looks)
+        return any(alike(look, seen.look) for look in (self.last.look, *self._looks))
 
     def follow(self, seen: Sighting) -> None:
         self.last, self.missed, self.strangers = seen, 0, 0

@@ -21,6 +21,10 @@ def look_of(image: Image, face: Face) -> Array:
     return np.asarray(cv2.subtract(cv2.GaussianBlur(grey, (0, 0), 0.9), cv2.GaussianBlur(grey, (0, 0), 2.5)))
 
 
+def alike(before: Array, after: Array) -> bool:
+    return likeness(before, after) >= MIN_LIKENESS
+
+
 def likeness(before: Array, after: Array) -> float:
     """The correlation of two looks, from -1 to 1, at the best shift. A low one is tried again with an affine fit."""
     inner = np.ascontiguousarray(after[SLACK:-SLACK, SLACK:-SLACK])
