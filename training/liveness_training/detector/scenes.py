@@ -19,7 +19,7 @@ from liveness_training.simulate.surfaces import on_paper, on_screen
 
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
 ROOM_SIDES = (100, 150, 220, 400)
-QUARTER_TURNS = (0.82, 0.07, 0.04, 0.07)
+QUARTER_TURNS = (0.85, 0.05, 0.05, 0.05)
 """The shares of faces that are upright, and turned once, twice and three times, as under a sideways camera."""
 
 

@@ -21,6 +21,9 @@ INPUT_SIZE = 160
 THRESHOLD = 0.8
 SHAPES = [(160, 128), (128, 160), (160, 96), (96, 160), (160, 160)]
 SHAPE_SHARES = [0.5, 0.1, 0.2, 0.1, 0.1]
+CHIN_GAIN = 12
+"""A face's way up is taught as a choice of four. By distance alone, every face gets the upright majority's."""
+
 SIDES = {8: (0, 34), 16: (26, 72), 32: (56, 1000)}
 """The faces that each stride answers for, by their longer side in input pixels."""
 
@@ -57,7 +60,17 @@ def detection_loss(model: nn.Module, batch: Batch) -> Tensor:
     error = (found[near][:, 1:] - wanted[near][:, 1:15]).abs()
     position = (error[:, :2].sum(1) + 0.6 * error[:, 4:].sum(1)) * weight[near]
     regression = (position + error[:, 2:4].sum(1)).sum() / near.sum().clamp(min=1)
+    turned = functional.cross_entropy(
+        CHIN_GAIN * _chin_ward(found[near]) * weight[near, None], _chin_ward(wanted[near]).argmax(1), reduction="sum"
+    )
+    regression += 0.4 * turned / near.sum().clamp(min=1)
     return miss[label >= 0].sum() / (label > 0).sum().clamp(min=len(images)) + 2.5 * regression
+
+
+def _chin_ward(cells: Tensor) -> Tensor:
+    """(n, 4): how far the mouth lies from the eyes to the right, down, left and up."""
+    way = (cells[:, 11:13] + cells[:, 13:15] - cells[:, 5:7] - cells[:, 7:9]) / 2
+    return torch.cat([way, -way], dim=1)
 
 
 def train_detector(scenes: Scenes, schedule: Schedule, run: Path, *, pretrained: bool) -> Detector:
