@@ -12,7 +12,7 @@ STRIDES = (8, 16, 32)
 SAME_FACE_OVERLAP = 0.5
 MAX_FACES = 6
 DOUBTFUL, SURE = 0.5, 0.9
-ROUGH_PX = 36
+ROUGH_PX = 42
 """A face under this many input pixels gets an imprecise box."""
 
 CLOSE_SIZE, CLOSE_REACH = 96, 0.95

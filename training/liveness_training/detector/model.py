@@ -34,7 +34,7 @@ class Detector(nn.Module):
         self.heads = nn.ModuleList(nn.Sequential(_separable(), head) for head in heads)
 
     def forward(self, image: Tensor) -> list[Tensor]:
-        x = self.normalise(image[:, [2, 1, 0]].permute(0, 2, 3, 1))
+        x = self.normalise(image.flip(1).permute(0, 2, 3, 1))
         levels = []
         for stage, lateral in zip(self.stages, self.lateral, strict=True):
             x = stage(x)

@@ -57,7 +57,7 @@ class Scenes:
             image = cover(image, faces[0], rng, self._scenery)
         if rng.random() < 0.1:
             image = (on_screen, on_paper)[rng.integers(2)](image, rng, faces[0].side, self._scenery)
-        if rng.random() < 0.2:
+        if rng.random() < 0.08:
             factor = log_uniform(rng, 0.6, 1.65)
             image = cv2.resize(image, None, fx=factor, fy=1)
             faces = [face.transformed(np.array([[factor, 0, 0], [0, 1, 0]])) for face in faces]
