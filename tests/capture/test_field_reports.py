@@ -65,10 +65,7 @@ def test_dark_skin_in_good_light_is_found_and_is_not_too_dark(lenient, reflectan
     assert lenient.check_frame(frame).reasons == []
 
 
-@pytest.mark.parametrize(
-    "photo",
-    [portrait, pytest.param(other_face, marks=pytest.mark.xfail(strict=True, reason="The detector misses this face"))],
-)
+@pytest.mark.parametrize("photo", [portrait, other_face])
 def test_a_person_who_holds_a_photo_does_not_pass_and_the_larger_face_is_the_one_scored(checker, photo):
     frame = close_up(0.3, (-22, 0))
     frame[:, 330:] = close_up(0.42, (13, 0), picture=photo())[:, 330:]

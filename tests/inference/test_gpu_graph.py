@@ -29,9 +29,10 @@ CONVOLUTIONS = """
 net (float[n, 3, 8, 8] image) => (float[n, 6, 1, 1] pooled)
 {
     [first] stem = Conv(image, a)
-    [second] lit = Relu(stem)
-    [third] mixed = Conv(lit, b, bias)
-    [fourth] cut = Relu(mixed)
+    [second] twice = Conv(stem, same)
+    [third] thrice = Conv(twice, same)
+    [fourth] mixed = Conv(thrice, b, bias)
+    [fifth] cut = Relu(mixed)
     [last] pooled = GlobalAveragePool(cut)
 }
 """
@@ -61,7 +62,7 @@ def test_several_inputs_and_outputs_keep_their_names_and_values(graph):
 
 def test_eight_bit_convolutions_become_floats_and_keep_their_relu(tmp_path):
     rng, original = np.random.default_rng(0), parser.parse_model(CONVOLUTIONS)
-    for name, shape in {"a": (4, 3, 3, 3), "b": (6, 4, 1, 1), "bias": (6,)}.items():
+    for name, shape in {"a": (4, 3, 3, 3), "same": (4, 4, 1, 1), "b": (6, 4, 1, 1), "bias": (6,)}.items():
         original.graph.initializer.append(onnx.numpy_helper.from_array(rng.normal(size=shape).astype("f"), name))
     inputs = {"image": np.tile(rng.normal(size=(1, 3, 8, 8)).astype("f"), (8, 1, 1, 1))}
     onnx.save(original, path := tmp_path / "model.onnx")

@@ -8,7 +8,9 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_
 
 from liveness.imaging import Array
 
-SAMPLES, BATCH = 256, 8
+SAMPLES, BATCH = 64, 8
+FLOAT_LAYERS = 3
+"""The first convolutions gain the least from rounding, and lose the most."""
 
 
 class _Batches(CalibrationDataReader):  # type: ignore[misc]
@@ -23,7 +25,7 @@ class _Batches(CalibrationDataReader):  # type: ignore[misc]
 def quantise_convolutions(path: Path, inputs: Mapping[str, Array]) -> None:
     """Rewrite a MobileNetV4's graph, with ranges from the first of these inputs.
 
-    Its first convolution is quicker in floats. Weights get seven bits, since eight overflow without VNNI.
+    Weights get seven bits, since eight overflow without VNNI.
     """
     nodes = [node for node in onnx.load(path).graph.node if node.op_type in ("Conv", "Relu", "Add")]
     convolutions = [place for place, node in enumerate(nodes) if node.op_type == "Conv"]
@@ -31,9 +33,8 @@ def quantise_convolutions(path: Path, inputs: Mapping[str, Array]) -> None:
         path,
         path,
         _Batches(inputs),
-        nodes_to_quantize=[node.name for node in nodes[convolutions[1] : convolutions[-1] + 2]],
+        nodes_to_quantize=[node.name for node in nodes[convolutions[FLOAT_LAYERS] : convolutions[-1] + 2]],
         per_channel=True,
         reduce_range=True,
         activation_type=QuantType.QUInt8,
-        extra_options={"CalibMovingAverage": True},
     )

@@ -53,6 +53,11 @@ class Project:
         return Checker(Settings(models=open_output(self.out).path, flow="dis", triton_url=None)).detector
 
     @cached_property
+    def detector_version(self) -> str:
+        """Part of the recipe of whatever holds that detector's boxes."""
+        return open_output(self.out).entry("detector").version
+
+    @cached_property
     def held_sources(self) -> tuple[str, ...]:
         splits = {item.source: item.split for item in (*self.corpus.stills, *self.corpus.clips)}
         if unknown := [source for source in self.hold_out or () if splits.get(source, "test") == "test"]:

@@ -41,7 +41,7 @@ def held_out_parallaxes(project: Project, engines: Mapping[FlowName, FlowEngine]
             columns = {name: [[getattr(pair, name) for pair in own] for own in measured] for name in MEASURES}
             yield {"kind": kind, **columns, "residual": np.array(columns["residual"], np.float16)}
 
-    recipe = (media, face, capture, flow, geometry, render, simulate, filmed)
+    recipe = (media, face, capture, flow, geometry, render, simulate, filmed, project.detector_version)
     folder = project.cache("whole-approaches", *recipe, project.held_sources, list(engines), count)
     fill_shards(folder, count, project.seed, samples)
     return read_shards(folder, "kind", *MEASURES)

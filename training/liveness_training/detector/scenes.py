@@ -19,6 +19,9 @@ from liveness_training.simulate.surfaces import on_paper, on_screen
 
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
 ROOM_SIDES = (100, 150, 220, 400)
+BROW = 0.58
+"""How far a box reaches above the eyes, as a share of how far it reaches below them."""
+
 QUARTER_TURNS = (0.85, 0.05, 0.05, 0.05)
 """The shares of faces that are upright, and turned once, twice and three times, as under a sideways camera."""
 
@@ -158,4 +161,11 @@ def _shrunk(picture: Annotated) -> tuple[Image, list[Face]]:
     image = read_image(picture.path)
     factor = min(1.0, 110 / picture.faces[0].side, 400 / max(image.shape))
     size = round(image.shape[1] * factor), round(image.shape[0] * factor)
-    return resize(image, *size), [face.scaled(factor) for face in picture.faces]
+    return resize(image, *size), [_with_one_brow(face).scaled(factor) for face in picture.faces]
+
+
+def _with_one_brow(face: Face) -> Face:
+    """YuNet ends a forehead higher in studio portraits than in captures. Learning that makes a face's size jump."""
+    eyes, chin = face.landmarks[:2, 1].mean(), face.y + face.height
+    height = float((1 + BROW) * (chin - eyes))
+    return replace(face, y=chin - height, height=height)

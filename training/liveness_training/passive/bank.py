@@ -70,7 +70,7 @@ class Bank:
 
     def references(self, *more: str) -> tuple[dict[str, Array], dict[str, Array]]:
         """Just as the service would see them: the real captures, and then each `group` of portraits."""
-        folder = self._project.cache("references", *RECIPE, PER_GROUP)
+        folder = self._project.cache("references", *RECIPE, PER_GROUP, self._project.detector_version)
         if not (folder / "all.npz").exists():
             write_shard(folder / "all.npz", list(self._references()))
         found = read_shards(folder, "features", "group", *LABELS, *more)

@@ -117,7 +117,7 @@ def make_teacher_flow(project: Project, samples: int, steps: int) -> None:
     student.load_state_dict(torch.load(weights))
     captures = (*project.corpus.stills, *project.corpus.clips)
     items = [item for item in captures if item.split != "test" and (item.is_clip or item.next_path)]
-    recipe, engines = (*RECIPE, FLOW_VIEW, colour, pairs), flow_engines(project)
+    recipe, engines = (*RECIPE, FLOW_VIEW, colour, pairs, project.detector_version), flow_engines(project)
     fill_shards(
         drawn := project.cache("pairs", *recipe), samples, project.seed, PairSamples(items, project.detector, engines)
     )
