@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from numpy.random import Generator
 from torch import Tensor, nn
@@ -14,7 +15,7 @@ from liveness.imaging import Array
 from liveness_training.data.annotate import SURE
 from liveness_training.detector.model import OUTPUTS, Detector, YuNetLayout
 from liveness_training.detector.scenes import Scenes
-from liveness_training.export import export_onnx
+from liveness_training.export import check_parity, export_onnx
 from liveness_training.loop import Batch, Schedule, fit
 
 INPUT_SIZE = 160
@@ -88,5 +89,14 @@ def train_detector(scenes: Scenes, schedule: Schedule, run: Path, *, pretrained:
 
 def export_detector(model: Detector, path: Path) -> float:
     """Returns the graph's largest difference from PyTorch."""
-    example = {"input": 255 * torch.rand(2, 3, 128, 160)}
-    return export_onnx(YuNetLayout(model), example, OUTPUTS, path, {"input": (2, 3)}, for_opencv=True)
+    layout, example = YuNetLayout(model), {"input": 255 * torch.rand(2, 3, 128, 160)}
+    export_onnx(layout, example, OUTPUTS, path, {"input": (2, 3)}, for_opencv=True)
+    # The exporter counts cells in the graph, with arithmetic that OpenCV gets wrong.
+    graph = (exported := onnx.load(path)).graph
+    graph.initializer.append(onnx.numpy_helper.from_array(np.array([0, -1, 15]), "by_cell"))
+    turned = {node.output[0] for node in graph.node if node.op_type == "Transpose"}
+    for node in graph.node:
+        if node.op_type == "Reshape" and node.input[0] in turned:
+            node.CopyFrom(onnx.helper.make_node("Reshape", [node.input[0], "by_cell"], node.output))
+    onnx.save(onnx.utils.Extractor(exported).extract_model(["input"], OUTPUTS), path)
+    return check_parity(layout, example, path)
