@@ -35,6 +35,11 @@ def test_an_approach_ends_at_its_goal():
     assert ended == [450]
 
 
+def test_three_frames_count_only_if_each_is_clearly_larger():
+    assert scanned([200, 245, 262]).key_frames
+    assert not scanned([200, 250, 262]).key_frames
+
+
 def test_growth_is_relative():
     assert scanned(ramp(100, 132)).key_frames
     assert not scanned(ramp(500, 590)).key_frames

@@ -25,12 +25,10 @@ def export_onnx(
     outputs: Sequence[str],
     path: Path,
     free_axes: Mapping[str, Sequence[int]] | None = None,
-    *,
-    for_opencv: bool = False,
 ) -> float:
     """Write the graph and return its largest difference from PyTorch, on the example and its first row.
 
-    The batch axis is always free, so the example needs two rows or more. OpenCV misreads the fastest pooling.
+    The batch axis is always free, so the example needs two rows or more.
     """
     shapes = torch.export.ShapesCollection()  # type: ignore[no-untyped-call]
     for name, tensor in example.items():
@@ -47,19 +45,19 @@ def export_onnx(
     )
     assert program
     path.parent.mkdir(parents=True, exist_ok=True)
-    onnx.save(_tidied(program.model_proto, pooling=not for_opencv), path)
+    onnx.save(_tidied(program.model_proto), path)
     return max(check_parity(model, batch, path) for batch in (example, {k: v[:1] for k, v in example.items()}))
 
 
-def _tidied(model: onnx.ModelProto, *, pooling: bool) -> onnx.ModelProto:
-    """Without the exporter's notes, which name local files, and with `pooling` in the form that runs fastest."""
+def _tidied(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Without the exporter's notes, which name local files, and with pooling in the form that runs fastest."""
     graph = model.graph
     constants = {weight.name: weight for weight in graph.initializer}
     ranks = {value.name: len(value.type.tensor_type.shape.dim) for value in graph.value_info}
     for node in graph.node:
         kept = all(option.i for option in node.attribute if option.name == "keepdims")
         means = node.op_type == "ReduceMean" and kept and ranks.get(node.input[0]) == 4 and node.input[-1] in constants
-        if pooling and means and sorted(numpy_helper.to_array(constants[node.input[-1]]) % 4) == [2, 3]:
+        if means and sorted(numpy_helper.to_array(constants[node.input[-1]]) % 4) == [2, 3]:
             node.CopyFrom(helper.make_node("GlobalAveragePool", node.input[:1], node.output, node.name))
     for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
         part.ClearField("metadata_props")

@@ -90,13 +90,10 @@ def train_detector(scenes: Scenes, schedule: Schedule, run: Path, *, pretrained:
 def export_detector(model: Detector, path: Path) -> float:
     """Returns the graph's largest difference from PyTorch."""
     layout, example = YuNetLayout(model), {"input": 255 * torch.rand(2, 3, 128, 160)}
-    export_onnx(layout, example, OUTPUTS, path, {"input": (2, 3)}, for_opencv=True)
-    # The exporter counts cells in the graph, with arithmetic that OpenCV gets wrong.
-    graph = (exported := onnx.load(path)).graph
-    graph.initializer.append(onnx.numpy_helper.from_array(np.array([0, -1, 15]), "by_cell"))
-    turned = {node.output[0] for node in graph.node if node.op_type == "Transpose"}
-    for node in graph.node:
-        if node.op_type == "Reshape" and node.input[0] in turned:
-            node.CopyFrom(onnx.helper.make_node("Reshape", [node.input[0], "by_cell"], node.output))
-    onnx.save(onnx.utils.Extractor(exported).extract_model(["input"], OUTPUTS), path)
+    export_onnx(layout, example, OUTPUTS, path, {"input": (2, 3)})
+    # OpenCV takes a gate that spells out its default `beta` for half of a hard swish, whatever it multiplies.
+    for node in (exported := onnx.load(path)).graph.node:
+        if node.op_type == "HardSigmoid":
+            node.CopyFrom(onnx.helper.make_node(node.op_type, node.input, node.output, node.name, alpha=1 / 6))
+    onnx.save(exported, path)
     return check_parity(layout, example, path)
