@@ -27,7 +27,7 @@ from liveness_training.project import Project
 
 
 def detector(
-    data: Data, weights: Weights, work: Work = WORK, out: Out = OUT, steps: Steps = 8000, seed: Seed = 0
+    data: Data, weights: Weights, work: Work = WORK, out: Out = OUT, steps: Steps = 20_000, seed: Seed = 0
 ) -> None:
     """Distil the face detector from YuNet."""
     with reporting():
