@@ -6,7 +6,6 @@ from onnx import TensorProto, parser
 
 from liveness.errors import ConfigurationError
 from liveness.inference.gpu_graph import gpu_graph
-from liveness_training.convolutions import quantise_convolutions
 from liveness_training.quantise import quantise_products
 
 TWO_HEADS = """
@@ -21,19 +20,6 @@ heads (uint8[n, 3, 2] wide, uint8[n, 2, 3] close)
     scene = MatMul(first, a)
     surface = MatMul(second, b)
     logit = Min(scene, surface)
-}
-"""
-
-CONVOLUTIONS = """
-<ir_version: 8, opset_import: ["" : 17]>
-net (float[n, 3, 8, 8] image) => (float[n, 6, 1, 1] pooled)
-{
-    [first] stem = Conv(image, a)
-    [second] twice = Conv(stem, same)
-    [third] thrice = Conv(twice, same)
-    [fourth] mixed = Conv(thrice, b, bias)
-    [fifth] cut = Relu(mixed)
-    [last] pooled = GlobalAveragePool(cut)
 }
 """
 
@@ -58,24 +44,6 @@ def test_several_inputs_and_outputs_keep_their_names_and_values(graph):
     assert {node.op_type for node in model.graph.node} == {"Cast", "Transpose", "MatMul", "Min"}
     assert {node.op_type for node in model.graph.node if inputs.keys() & set(node.input)} == {"Cast"}
     assert {weight.data_type for weight in model.graph.initializer} == {TensorProto.FLOAT}
-
-
-def test_eight_bit_convolutions_become_floats_and_keep_their_relu(tmp_path):
-    rng, original = np.random.default_rng(0), parser.parse_model(CONVOLUTIONS)
-    for name, shape in {"a": (4, 3, 3, 3), "same": (4, 4, 1, 1), "b": (6, 4, 1, 1), "bias": (6,)}.items():
-        original.graph.initializer.append(onnx.numpy_helper.from_array(rng.normal(size=shape).astype("f"), name))
-    inputs = {"image": np.tile(rng.normal(size=(1, 3, 8, 8)).astype("f"), (8, 1, 1, 1))}
-    onnx.save(original, path := tmp_path / "model.onnx")
-    quantise_convolutions(path, inputs)
-    assert TensorProto.INT8 in {weight.data_type for weight in onnx.load(path).graph.initializer}
-    onnx.checker.check_model(model := gpu_graph(path), full_check=True)
-    assert {weight.data_type for weight in model.graph.initializer} == {TensorProto.FLOAT}
-    before, rounded, after = (
-        onnxruntime.InferenceSession(each.SerializeToString()).run(None, inputs)[0]
-        for each in (original, onnx.load(path), model)
-    )
-    for found in (rounded, after):
-        np.testing.assert_allclose(found, before, atol=0.03 * before.max())
 
 
 def test_other_weights_give_other_inner_names_and_a_second_pass_changes_nothing(graph):

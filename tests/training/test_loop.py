@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import torch
 
-from liveness_training.backbones import MOBILENET_V4
 from liveness_training.loop import Schedule, fit
 from liveness_training.passive.networks import Encoder
 
@@ -39,7 +38,7 @@ def test_early_stopping_keeps_the_best_epoch(tmp_path):
 
 
 def test_frozen_layers_stay_frozen_with_their_statistics(tmp_path):
-    encoder = Encoder(MOBILENET_V4, pretrained=False)
+    encoder = Encoder(pretrained=False)
     before = {name: value.clone() for name, value in encoder.state_dict().items()}
 
     def batch(rng, size):

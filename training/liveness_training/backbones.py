@@ -8,7 +8,6 @@ from torch import Tensor, nn
 
 MOBILENET_SMALL = "mobilenetv3_small_100.lamb_in1k"
 MOBILENET_LARGE = "mobilenetv3_large_100.ra_in1k"
-MOBILENET_V4 = "mobilenetv4_conv_small.e2400_r224_in1k"
 RESNET18 = "resnet18.a1_in1k"
 DINOV2_SMALL = "vit_small_patch14_dinov2.lvd142m"
 CONVNEXT_TINY = "convnext_tiny.fb_in22k_ft_in1k"

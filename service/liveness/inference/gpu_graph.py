@@ -19,7 +19,7 @@ def gpu_graph(path: Path) -> onnx.ModelProto:
     graph = model.graph
     if graph.name.startswith(MARK):
         return model
-    nodes = _cast_first(graph, _needed(graph, _unrounded(graph, _float_products(graph))))
+    nodes = _cast_first(graph, _float_products(graph))
     if left := {node.op_type for node in nodes if node.op_type.startswith(INTEGER_OPERATORS)}:
         raise ConfigurationError(
             f"{path} holds {', '.join(sorted(left))}, which a GPU would leave to the CPU. Export it in floats."
@@ -46,30 +46,7 @@ def _float_products(graph: GraphProto) -> list[NodeProto]:
         tokens = maker[maker[product.input[0]].input[0]].input[0]
         last = user[user[user[product.output[0]].output[0]].output[0]]
         last.CopyFrom(helper.make_node("MatMul", [tokens, product.input[1]], list(last.output)))
-    return nodes
-
-
-def _unrounded(graph: GraphProto, nodes: list[NodeProto]) -> list[NodeProto]:
-    """Undo DequantizeLinear. A weight becomes floats. Any other tensor keeps its range, which may stand for a ReLU."""
-    weights = {weight.name: weight for weight in graph.initializer}
-    rounded = {node.output[0]: node.input[0] for node in nodes if node.op_type == "QuantizeLinear"}
-    kept = []
-    for node in nodes:
-        if node.op_type != "DequantizeLinear":
-            kept.append(node)
-            continue
-        source, result = node.input[0], node.output[0]
-        step, zero = (numpy_helper.to_array(weights[name]).astype(np.float32) for name in node.input[1:])
-        if source in weights:
-            values = numpy_helper.to_array(weights[source])
-            axis = next((option.i for option in node.attribute if option.name == "axis"), min(1, values.ndim - 1))
-            floats = {result: ((values.swapaxes(axis, -1) - zero) * step).swapaxes(axis, -1)}
-        else:
-            levels = np.iinfo(helper.tensor_dtype_to_np_dtype(weights[node.input[2]].data_type))
-            floats = {f"{result}_low": (levels.min - zero) * step, f"{result}_high": (levels.max - zero) * step}
-            kept.append(helper.make_node("Clip", [rounded[source], *floats], [result]))
-        graph.initializer.extend(numpy_helper.from_array(np.asarray(v, np.float32), k) for k, v in floats.items())
-    return kept
+    return _needed(graph, nodes) if products else nodes
 
 
 def _needed(graph: GraphProto, nodes: list[NodeProto]) -> list[NodeProto]:

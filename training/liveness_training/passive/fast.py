@@ -6,8 +6,7 @@ from pathlib import Path
 import torch
 
 from liveness.imaging import Array
-from liveness_training.convolutions import quantise_convolutions
-from liveness_training.export import export_onnx, logits_of
+from liveness_training.export import export_halved, logits_of
 from liveness_training.loop import Schedule
 from liveness_training.passive import heads, networks, probe, student
 from liveness_training.passive.bank import RECIPE, STUDENT_VIEWS, Bank
@@ -35,14 +34,12 @@ def make_student(project: Project, samples: int, steps: int) -> None:
     schedule = Schedule(steps, 32, 1e-3, seed=project.seed)
     model = student.train_student(lessons, schedule, run, pretrained=project.pretrained)
     torch.save(model.state_dict(), run / "weights.pt")
-    publish_student(project, model, shots["image"], held)
+    publish_student(project, model, held)
 
 
-def publish_student(project: Project, model: networks.Fused, seen: Array, held: Mapping[str, Array]) -> None:
-    """`seen` are views that it trained on, which set its 8-bit ranges."""
+def publish_student(project: Project, model: networks.Fused, held: Mapping[str, Array]) -> None:
     inputs, graph = {"image": held["image"]}, student_run(project) / "student.onnx"
-    export_onnx(heads.Concluding(model), {"image": torch.from_numpy(seen[:8])}, heads.OUTPUTS, graph)
-    quantise_convolutions(graph, {"image": seen})
+    export_halved(heads.Concluding(model), inputs, heads.OUTPUTS, graph)
     logits = logits_of(graph, inputs)
     points = operating_points(logits, held, APCER, logits[held["live"] & (held["kind"] == REAL)])
     described = {"views": STUDENT_VIEWS, "heads": heads.HEADS, "faults": heads.FAULTS}

@@ -20,7 +20,6 @@ from liveness.imaging import Array
 from liveness.inference.manifest import View
 from liveness.media.frame import ArrayFrame, Frame
 from liveness.settings import FlowName
-from liveness_training.backbones import MOBILENET_V4
 from liveness_training.data.corpus import balanced_weights
 from liveness_training.export import export_halved, logits_of
 from liveness_training.loop import Batch, Schedule, fit
@@ -105,7 +104,7 @@ def train_motion(samples: Mapping[str, Array], schedule: Schedule, run: Path, *,
         return functional.binary_cross_entropy_with_logits(model(batch[0])[:, 0].float(), 0.05 + 0.9 * batch[1])
 
     torch.manual_seed(schedule.seed)
-    model = nn.Sequential(Encoder(MOBILENET_V4, pretrained=pretrained), nn.Dropout(0.3), nn.Linear(FEATURES, 1))
+    model = nn.Sequential(Encoder(pretrained=pretrained), nn.Dropout(0.3), nn.Linear(FEATURES, 1))
     fit(model, make_batch, loss, schedule, run)
     return model
 

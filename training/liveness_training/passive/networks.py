@@ -1,4 +1,4 @@
-"""The passive paper's networks: one MobileNet for each picture, fused late."""
+"""The passive paper's networks: one MobileNetV3-Large for each picture, fused late."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -7,13 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from liveness_training.backbones import MOBILENET_LARGE, MOBILENET_V4, Normalise, backbone
+from liveness_training.backbones import MOBILENET_LARGE, Normalise, backbone
 
 FEATURES = 960
 TEMPERATURE = 3.0
 ALPHA = 0.7
-EARLY_STAGES = {MOBILENET_LARGE: 2, MOBILENET_V4: 1}
-"""The paper's network, and the shipped one, which takes about half of its time."""
 
 
 class Encoder(nn.Module):
@@ -22,11 +20,11 @@ class Encoder(nn.Module):
     A `quick` one keeps its first stages' ImageNet filters: they are the slowest to train, and the least in need of it.
     """
 
-    def __init__(self, name: str, *, pretrained: bool, quick: bool = True) -> None:
+    def __init__(self, *, pretrained: bool, quick: bool = True) -> None:
         super().__init__()
-        net, early = backbone(name, pretrained=pretrained), EARLY_STAGES[name]
-        self.early = nn.Sequential(Normalise(), net.conv_stem, net.bn1, *net.blocks[:early])
-        self.late = nn.Sequential(*net.blocks[early:], nn.AdaptiveAvgPool2d(1), nn.Flatten())
+        net = backbone(MOBILENET_LARGE, pretrained=pretrained)
+        self.early = nn.Sequential(Normalise(), net.conv_stem, net.bn1, *net.blocks[:2])
+        self.late = nn.Sequential(*net.blocks[2:], nn.AdaptiveAvgPool2d(1), nn.Flatten())
         (self.early if quick else self).requires_grad_(not quick)
 
     def train(self, mode: bool = True) -> Self:

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from liveness.imaging import Array
-from liveness_training.backbones import MOBILENET_V4
 from liveness_training.loop import Batch, Schedule, fit, training_device
 from liveness_training.passive.heads import conclude
 from liveness_training.passive.networks import FEATURES, Encoder, Fused, distillation_loss, soft_divergence
@@ -20,7 +19,7 @@ HEAD_WEIGHT = 0.5
 
 def new_student(*, pretrained: bool) -> Fused:
     """It gives the same three logits as a probe. Only a GPU has the time to train its first stages."""
-    return Fused([Encoder(MOBILENET_V4, pretrained=pretrained, quick=training_device().type == "cpu")], outputs=3)
+    return Fused([Encoder(pretrained=pretrained, quick=training_device().type == "cpu")], outputs=3)
 
 
 def train_student(bank: Mapping[str, Array], schedule: Schedule, run: Path, *, pretrained: bool) -> Fused:

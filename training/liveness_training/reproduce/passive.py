@@ -18,7 +18,6 @@ from liveness.flow.colour import colour_wheel, resize_flow
 from liveness.flow.engines import FlowEngine
 from liveness.flow.parallax import CROP_SIZE
 from liveness.imaging import Array, Image, resize
-from liveness_training.backbones import MOBILENET_LARGE
 from liveness_training.data.benchmarks import Dataset
 from liveness_training.export import export_onnx
 from liveness_training.graphs import grad_cam
@@ -91,8 +90,7 @@ def _image_view(arrays: Arrays, rng: Generator | None) -> Sequence[Array]:
 def _train_three(samples: Sequence[Sample], config: Config, work: Path, seed: int) -> dict[str, Fused]:
     def network(branches: int) -> Fused:
         torch.manual_seed(seed)
-        encoder = partial(Encoder, MOBILENET_LARGE, pretrained=config.pretrained, quick=config.quick)
-        return Fused([encoder() for _ in range(branches)])
+        return Fused([Encoder(pretrained=config.pretrained, quick=config.quick) for _ in range(branches)])
 
     def taught_loss(model: nn.Module, batch: Batch) -> Tensor:
         image, colours, label = batch
