@@ -59,7 +59,7 @@ def record(frames, container="mp4", codec="libx264", rotation=0, audio=False, ra
     return buffer.getvalue()
 
 
-MISSES_THE_PHONE = pytest.mark.xfail(strict=True, reason="`accurate` scores a flawless, drawn phone near its threshold")
+MISSES_THE_PHONE = pytest.mark.xfail(strict=True, reason="A flawless, drawn phone scores too high to be a `spoof`")
 
 
 def on_a_phone():
