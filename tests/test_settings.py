@@ -70,3 +70,9 @@ def test_no_variable_that_the_project_names_is_taken_for_a_typo(monkeypatch):
 def test_every_setting_is_documented():
     documented = re.findall(r"`([A-Z_]+)`", (ROOT / "docs/settings.md").read_text())
     assert not {name.upper() for name in ServerSettings.model_fields} - set(documented)
+
+
+def test_a_given_value_beats_the_environment_and_an_empty_variable_is_unset(monkeypatch):
+    monkeypatch.setenv("liveness_max_clip_s", "7")
+    monkeypatch.setenv("LIVENESS_PROFILE", "")
+    assert (Settings().max_clip_s, Settings().profile, Settings(max_clip_s=9).max_clip_s) == (7, None, 9)
