@@ -28,9 +28,10 @@ def make_cooperative(project: Project, samples: int, steps: int) -> None:
     clips = [clip for clip in project.corpus.clips if clip.approach and clip.split != "test"]
     shapes, engines = training_shapes(project), flow_engines(project)
     maker = ParallaxSamples(project.subjects, project.scenery, clips, shapes, project.detector, engines)
-    fill_shards(pairs := project.cache("approaches", *RECIPE, project.detector_version), samples, project.seed, maker)
+    recipe = (*RECIPE, project.detector_version)
+    fill_shards(pairs := project.cache("approaches", *recipe), samples, project.seed, maker)
     trained, _ = project.split(read_shards(pairs, "residual", "live", "kind", "source"))
-    run = project.run(GEOMETRY_MODEL, *RECIPE)
+    run = project.run(GEOMETRY_MODEL, *recipe)
     model = train_geometry(trained, Schedule(steps, 64, 3e-3, weight_decay=0.1, seed=project.seed), run)
     graph = run / "cooperative.onnx"
     export_onnx(model, {"residual": torch.from_numpy(trained["residual"][:8]).float()}, ["logit"], graph)
