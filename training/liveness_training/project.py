@@ -11,6 +11,7 @@ from liveness import Checker, Settings
 from liveness.face.detect import FaceDetector
 from liveness.imaging import Array
 from liveness.inference.manifest import file_sha256
+from liveness.models import DETECTOR
 from liveness_training.data.annotate import Annotated, annotate
 from liveness_training.data.clip_frames import clip_frames
 from liveness_training.data.corpus import Corpus
@@ -55,7 +56,7 @@ class Project:
     @cached_property
     def detector_version(self) -> str:
         """Part of the recipe of whatever holds that detector's boxes."""
-        return open_output(self.out).entry("detector").version
+        return open_output(self.out).entry(DETECTOR).version
 
     @cached_property
     def held_sources(self) -> tuple[str, ...]:

@@ -60,11 +60,10 @@ def detection_loss(model: nn.Module, batch: Batch) -> Tensor:
     near = weight > 0
     error = (found[near][:, 1:] - wanted[near][:, 1:15]).abs()
     position = (error[:, :2].sum(1) + 0.6 * error[:, 4:].sum(1)) * weight[near]
-    regression = (position + 2 * error[:, 2:4].sum(1)).sum() / near.sum().clamp(min=1)
     turned = functional.cross_entropy(
         CHIN_GAIN * _chin_ward(found[near]) * weight[near, None], _chin_ward(wanted[near]).argmax(1), reduction="sum"
     )
-    regression += 0.4 * turned / near.sum().clamp(min=1)
+    regression = (position.sum() + 2 * error[:, 2:4].sum() + 0.4 * turned) / near.sum().clamp(min=1)
     return miss[label >= 0].sum() / (label > 0).sum().clamp(min=len(images)) + 2.5 * regression
 
 
