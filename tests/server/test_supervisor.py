@@ -30,8 +30,6 @@ def test_workers_share_a_burst_need_no_temporary_folder_and_end_with_a_killed_pa
     command = ["env", f"TMPDIR={tmp_path}", BIN / "liveness", "serve"]
     with running_server(command, workers=2, profile="fast") as server, ExitStack() as stack:
         wait_until(lambda: server.log().count("Serving") == 2)
-        # A worker says that just before it listens.
-        wait_until(lambda: Path("/proc/net/tcp").read_text().count(f":{server.port:04X} 00000000:0000 0A") == 2)
         workers = workers_of(server)
         assert not list(tmp_path.glob("liveness*"))
         metrics = Path(re.search(r"/\S+/liveness-\w+", Path(f"/proc/{workers[0]}/maps").read_text())[0])

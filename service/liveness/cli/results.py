@@ -6,7 +6,6 @@ from collections.abc import Iterable
 import typer
 from rich import box
 from rich.console import Console
-from rich.progress import track
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -18,9 +17,11 @@ from liveness.verdict import Verdict
 def show(files: list[str], judged: Iterable[Verdict | Problem], *, as_json: bool) -> list[Verdict | Problem]:
     """JSON lines as they come, or a table at the end."""
     progress, results = Console(stderr=True), []
-    hidden = not progress.is_terminal or (as_json and Console().is_terminal)
-    shown = track(judged, "Checking", len(files), console=progress, transient=True, disable=hidden)
-    for file, result in zip(files, shown, strict=True):
+    if len(files) > 1 and progress.is_terminal and not (as_json and Console().is_terminal):
+        from rich.progress import track
+
+        judged = track(judged, "Checking", len(files), console=progress, transient=True)
+    for file, result in zip(files, judged, strict=True):
         results.append(result)
         if as_json:
             typer.echo(json.dumps({"file": file, **result.model_dump(mode="json")}))

@@ -23,9 +23,10 @@ FIELD_SIZE = 64
 MIN_MATCH = 0.42
 FAINT = 200
 
-_PIXELS = np.dstack(np.meshgrid(np.arange(CROP_SIZE), np.arange(CROP_SIZE))).astype(np.float32)
+_AXIS = np.arange(CROP_SIZE, dtype=np.float32)
+_PIXELS = np.dstack(np.meshgrid(_AXIS, _AXIS))
 _CELLS = cv2.resize(_PIXELS, (FIELD_SIZE, FIELD_SIZE), interpolation=cv2.INTER_AREA)
-_IN_FACE = np.linalg.norm((_PIXELS - (128, 134)) / (68, 88), axis=2) < 1
+_IN_FACE = ((_AXIS - 128) / 68) ** 2 + ((_AXIS[:, None] - 134) / 88) ** 2 < 1
 FACE_CELLS = _IN_FACE[2::4, 2::4]
 
 

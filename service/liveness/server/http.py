@@ -3,6 +3,7 @@
 import asyncio
 import multiprocessing
 import signal
+import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -30,9 +31,14 @@ async def serve_http(gateway: Gateway, connections: Connections, started: Callab
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         _on_stop_request(stop.set)
         draining = asyncio.create_task(drain_when_asked())
-        started()
         yield
         draining.cancel()
+
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            """The lifespan begins before the port is open."""
+            await super().startup(sockets)
+            started()
 
     config = uvicorn.Config(
         connections.attend(create_app(gateway, lifespan)),
@@ -49,7 +55,7 @@ async def serve_http(gateway: Gateway, connections: Connections, started: Callab
         ws_max_size=int(2 * settings.max_stream_frame_mb * MEGABYTE),
         ws_per_message_deflate=False,
     )
-    server = uvicorn.Server(config)
+    server = Server(config)
     await server.serve()
 
 
