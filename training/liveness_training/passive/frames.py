@@ -10,11 +10,13 @@ from liveness.face.face import Face
 from liveness.imaging import Array, Image
 from liveness_training.simulate.camera import capture, smooth_field, to_pixels
 from liveness_training.simulate.covers import rigid_mask
+from liveness_training.simulate.fittings import framed_from_behind
 from liveness_training.simulate.person import darken_skin, person_mask
 from liveness_training.simulate.recapture import held_beside, recapture
 from liveness_training.simulate.scenery import Scenery, blend, oval, placement
 from liveness_training.simulate.situations import HIDE_THE_SCENE, SITUATIONS, cut_around
 from liveness_training.simulate.subjects import Subject, Subjects, with_face_of
+from liveness_training.simulate.subtle import SUBTLE
 from liveness_training.simulate.surfaces import soften
 
 REAL, CROP, SWAPPED = "real", "crop", "swapped"
@@ -27,9 +29,14 @@ SIMULATED = {
     "rigid_mask": 0.09,
     "flawless_screen": 0.17,
     "flawless_print": 0.08,
+    "borderless_faint_screen": 0.15,
+    "borderless_faint_print": 0.2,
+    "borderless_retaken": 0.32,
 }
 CONTEXT = 6.4
 """How much of a frame is kept, in face sides."""
+
+FITTINGS_SHARE = 0.2
 
 COVERED = "covered"
 SITUATION_SHARE = 0.4
@@ -56,20 +63,22 @@ def shows_scene(kind: str, situation: str) -> bool:
 def draw_pair(subjects: Subjects, scenery: Scenery, rng: Generator) -> list[Filmed]:
     """One live sample and one attack, in the same situation."""
     choice, situation = rng.random(), ""
-    if choice < 0.42:
+    if choice < 0.52:
         kind = _pick(SIMULATED, rng)
         live, attack = _simulated(subjects, kind, scenery, rng)
-    elif choice < 0.55:
+    elif choice < 0.61:
         live, attack, kind = subjects.live_crops.draw(rng), subjects.attack_crops.draw(rng), CROP
     else:
         live, attack, kind = subjects.live.draw(rng, CONTEXT), subjects.attacks.draw(rng, CONTEXT), REAL
-        if choice > 0.92:
+        if choice > 0.93:
             donor, kind = subjects.portraits.draw(rng), SWAPPED
             live, attack = with_face_of(live, donor, rng), with_face_of(attack, donor, rng)
         if rng.random() < 0.3:
             live, attack = (_in_another_room(subject, scenery, rng, close=False) for subject in (live, attack))
-        if rng.random() < 0.12:
+        if (behind := rng.random()) < 0.12:
             live = replace(live, image=held_beside(live.image, live.face, rng, scenery))
+        elif behind > 1 - FITTINGS_SHARE:
+            live = replace(live, image=framed_from_behind(live.image, live.face, rng, scenery))
     if rng.random() < SITUATION_SHARE:
         situation = _pick(ODDS, rng)
     if kind == CROP and situation in (*HIDE_THE_SCENE, "fisheye", "bars", "backlit"):
@@ -82,8 +91,10 @@ def _pick(odds: dict[str, float], rng: Generator) -> str:
     return str(rng.choice(list(odds), p=weights / weights.sum()))
 
 
-def _simulated(subjects: Subjects, kind: str, scenery: Scenery, rng: Generator) -> tuple[Subject, Subject]:
-    """One person, live and as an attack, so that neither identity nor polish predicts anything."""
+def _person(subjects: Subjects, kind: str, scenery: Scenery, rng: Generator) -> Subject:
+    """Crops come from many more cameras than full frames do, and serve where no edge is drawn."""
+    if kind.startswith("borderless") and rng.random() < 0.2:
+        return subjects.live_crops.draw(rng, CONTEXT)
     choice = rng.random()
     live = (subjects.portraits if choice < 0.4 else subjects.live).draw(rng, CONTEXT)
     if choice > 0.75:
@@ -92,10 +103,21 @@ def _simulated(subjects: Subjects, kind: str, scenery: Scenery, rng: Generator) 
         live = replace(live, image=darken_skin(live.image, live.face, rng))
     if choice > 0.4 and rng.random() < 0.5:
         live = _in_another_room(live, scenery, rng, close=rng.random() < 0.7)
+    if choice > 0.4 and rng.random() < FITTINGS_SHARE:
+        live = replace(live, image=framed_from_behind(live.image, live.face, rng, scenery))
     if rng.random() < 0.5:
         light = np.exp(rng.uniform(0.05, 0.25) * smooth_field(rng, live.image.shape, 3) - 0.1)
         live = replace(live, image=to_pixels(live.image * light))
+    return live
+
+
+def _simulated(subjects: Subjects, kind: str, scenery: Scenery, rng: Generator) -> tuple[Subject, Subject]:
+    """One person, live and as an attack, so that neither identity nor polish predicts anything."""
+    live = _person(subjects, kind, scenery, rng)
     image, face = live.image, live.face
+    if kind in SUBTLE:
+        attack = replace(live, image=SUBTLE[kind](image, rng, face.side, scenery))
+        return replace(live, image=soften(image, rng, 0.65 * face.side)), attack
     if kind == "rigid_mask":
         return live, replace(live, image=rigid_mask(image, face, rng))
     extent = None

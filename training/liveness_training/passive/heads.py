@@ -13,6 +13,9 @@ OUTPUTS = ["logit", *HEADS, *FAULTS]
 APCER = {"convenient": 0.06, "balanced": 0.03, "strict": 0.015}
 """Shares of real attacks that pass, each judged by a model that never saw its source."""
 
+SCENE_SHARE = 1 / 3
+"""That no device is in view says less than that the picture looks real."""
+
 LEEWAY = 2.0
 """How far below the bar one head may fall while the other makes up for it. Any lower, and it refuses alone."""
 
@@ -20,7 +23,7 @@ LEEWAY = 2.0
 def conclude(raw: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """(n, 3) to `OUTPUTS`, each (n, 1). Two mild doubts add up, and a strong one is enough."""
     scene, surface, covered = raw[:, :1], raw[:, 1:2], raw[:, 2:]
-    together = (scene + surface) / 2
+    together = SCENE_SHARE * scene + (1 - SCENE_SHARE) * surface
     scene, surface = scene + LEEWAY, surface + LEEWAY
     return torch.minimum(together, torch.minimum(scene, surface)), scene, surface, covered
 

@@ -17,8 +17,8 @@ from liveness_training.loop import Batch, Schedule, fit
 from liveness_training.passive.features import READS_FOVEA, SCENE_WIDTH
 from liveness_training.passive.frames import COVERED, SIMULATED, shows_scene
 
-WIDTHS = (192, 192, 16)
-EPOCHS, BATCH, MASKS = 10, 256, 16
+WIDTHS = (128, 128, 16)
+EPOCHS, BATCH, MASKS = 5, 256, 16
 DROPPED = 0.5
 SMOOTHING = 0.01
 SIMULATED_WEIGHT, SITUATION_WEIGHT = 0.6, 1.9
@@ -49,7 +49,10 @@ class _Branch(nn.Module):
 
 
 class Probe(nn.Module):
-    """From (n, features) to (n, 3) logits: scene, surface and covered. Only the first reads outside the fovea."""
+    """From (n, features) to (n, 3) logits: scene, surface and covered.
+
+    The surface's head reads everything, since a screen or a printer leaves its mark on the pictured room too.
+    """
 
     def __init__(self, features: Array, blind_to: Array) -> None:
         super().__init__()
@@ -57,7 +60,7 @@ class Probe(nn.Module):
         self.mean, self.gain = (nn.Buffer(torch.from_numpy(row).half().float()) for row in (mean, 0.5 / spread))
         of_scene = np.arange(len(mean)) < SCENE_WIDTH
         of_fovea = np.pad(READS_FOVEA, (0, len(mean) - SCENE_WIDTH))
-        reads = zip((of_scene, of_fovea | ~of_scene, of_fovea), WIDTHS, strict=True)
+        reads = zip((of_scene, np.ones_like(of_scene), of_fovea), WIDTHS, strict=True)
         self.branches = nn.ModuleList(
             _Branch(columns, (blind_to / spread).astype(np.float32), width) for columns, width in reads
         )

@@ -20,7 +20,7 @@ from liveness_training.simulate.scenery import Scenery
 
 def on_screen(image: Image, rng: Generator, side: float, scenery: Scenery) -> Image:
     cast = np.array([-1, -0.2, 1]) * rng.normal(0.08, 0.07) + np.array([0.5, -1, 0.5]) * rng.normal(0.01, 0.03)
-    curves = _contrast(LEVELS ** log_uniform(rng, 0.65, 1.4), rng.uniform(0, 0.7))
+    curves = contrast(LEVELS ** log_uniform(rng, 0.65, 1.4), rng.uniform(0, 0.7))
     curves = curves * log_uniform(rng, 0.85, 1.55) * np.exp(cast)
     curves += rng.uniform(0, 0.16) * np.exp(4 * cast) * (1 - curves)
     image = soften(saturate(apply_curves(image, curves), log_uniform(rng, 0.7, 1.5)), rng, side)
@@ -33,12 +33,12 @@ def on_screen(image: Image, rng: Generator, side: float, scenery: Scenery) -> Im
         light *= 1 + _moire(rng, image.shape, side)
     if rng.random() < 0.15:
         light *= 1 + rng.uniform(0.02, 0.08) * _waves(image.shape, side * rng.uniform(0.2, 0.9), math.pi / 2)
-    return _reflect(light, rng, scenery, 0.55)
+    return reflect(light, rng, scenery, 0.55)
 
 
 def on_paper(image: Image, rng: Generator, side: float, scenery: Scenery) -> Image:
     black, white = rng.uniform(0.04, 0.25), rng.uniform(0.68, 1.0)
-    ink = _contrast(LEVELS ** (log_uniform(rng, 0.65, 1.5) * rng.normal(1, 0.07, 3)), rng.uniform(0, 0.8))
+    ink = contrast(LEVELS ** (log_uniform(rng, 0.65, 1.5) * rng.normal(1, 0.07, 3)), rng.uniform(0, 0.8))
     curves = (black + (white - black) * ink) * rng.normal((1.02, 1, 0.97), 0.035)
     colour = 0.0 if rng.random() < 0.08 else rng.uniform(0.45, 1.15)
     image = soften(apply_curves(saturate(image, colour), curves), rng, side)
@@ -57,10 +57,10 @@ def on_paper(image: Image, rng: Generator, side: float, scenery: Scenery) -> Ima
     shade = rng.uniform(0, 0.07) * smooth_field(rng, image.shape, int(rng.integers(2, 6)))
     if rng.random() < 0.2:
         shade += rng.uniform(0.02, 0.06) * np.sign(_waves(image.shape, 3 * side, rng.uniform(0, math.pi)))
-    return _reflect(image * (1 + texture + shade), rng, scenery, 0.25)
+    return reflect(image * (1 + texture + shade), rng, scenery, 0.25)
 
 
-def _contrast(levels: Array, amount: float) -> Array:
+def contrast(levels: Array, amount: float) -> Array:
     return np.asarray(levels + amount * (levels * levels * (3 - 2 * levels) - levels))
 
 
@@ -88,7 +88,7 @@ def _moire(rng: Generator, shape: tuple[int, ...], side: float) -> Array:
     return pattern * log_uniform(rng, 0.015, 0.09)
 
 
-def _reflect(light: Array, rng: Generator, scenery: Scenery, chance: float) -> Image:
+def reflect(light: Array, rng: Generator, scenery: Scenery, chance: float) -> Image:
     """Add the room's mirror image and a patch of glare."""
     height, width = light.shape[:2]
     if rng.random() < chance:
