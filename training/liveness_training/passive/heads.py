@@ -16,7 +16,7 @@ APCER = {"convenient": 0.06, "balanced": 0.03, "strict": 0.015}
 SCENE_SHARE = 1 / 3
 """That no device is in view says less than that the picture looks real."""
 
-LEEWAY = 2.0
+LEEWAY = 1.0
 """How far below the bar one head may fall while the other makes up for it. Any lower, and it refuses alone."""
 
 
