@@ -4,8 +4,11 @@ import pytest
 
 from liveness.render.samples import PORTRAIT, PORTRAIT_FACE, portrait
 from liveness_training.data.corpus import deal_families
+from liveness_training.passive.frames import SIMULATED, shows_scene
+from liveness_training.simulate.fittings import framed_from_behind
 from liveness_training.simulate.scenery import Scenery
 from liveness_training.simulate.situations import SITUATIONS
+from liveness_training.simulate.subtle import SUBTLE
 
 
 @pytest.mark.parametrize("name", SITUATIONS)
@@ -19,6 +22,25 @@ def test_a_situation_changes_the_frame_and_keeps_track_of_the_face(name):
         if face is not PORTRAIT_FACE:
             image, face = SITUATIONS[name](marked, PORTRAIT_FACE, np.random.default_rng(seed), rooms)
             assert image[round(face.centre[1]), round(face.centre[0])].min() > 150
+
+
+@pytest.mark.parametrize("kind", SUBTLE)
+def test_a_subtle_recapture_is_drawn_changes_the_picture_in_place_and_teaches_no_scene(kind):
+    assert SIMULATED[kind] > 0
+    assert not shows_scene(kind, "")
+    for seed in range(10):
+        shown = SUBTLE[kind](portrait(), np.random.default_rng(seed), PORTRAIT_FACE.side, Scenery([PORTRAIT]))
+        assert (shown.dtype, shown.shape) == (np.uint8, portrait().shape)
+        assert 0.8 < cv2.matchTemplate(shown, portrait(), cv2.TM_CCOEFF_NORMED).item() < 0.9995
+
+
+def test_fittings_change_the_room_and_stay_behind_the_face():
+    x, y = PORTRAIT_FACE.centre.astype(int)
+    for seed in range(10):
+        framed = framed_from_behind(portrait(), PORTRAIT_FACE, np.random.default_rng(seed), Scenery([PORTRAIT]))
+        change = cv2.absdiff(framed, portrait())
+        assert change.max() > 50
+        assert not change[y - 25 : y + 25, x - 25 : x + 25].any()
 
 
 def test_each_family_is_dealt_to_one_fold_and_the_folds_are_even():
