@@ -21,7 +21,7 @@ WIDTHS = (128, 128, 16)
 EPOCHS, BATCH, MASKS = 5, 256, 16
 DROPPED = 0.5
 SMOOTHING = 0.01
-SIMULATED_WEIGHT, SITUATION_WEIGHT, FLAWLESS_WEIGHT = 0.6, 1.9, 2
+SIMULATED_WEIGHT, SITUATION_WEIGHT = 0.6, 1.9
 HINT_SIZE = 256
 MIN_GROUP = 100
 FOLDS = 5
@@ -97,8 +97,9 @@ def fit_probe(bank: Columns, blind_to: Array) -> Probe:
     weight = weight * np.where(bank["situation"] == "", 1, SITUATION_WEIGHT)
     flawless = np.strings.startswith(bank["kind"], "flawless")
     shown = np.array([*map(shows_scene, bank["kind"], bank["situation"], strict=True)])
-    either = weight * np.where(flawless, FLAWLESS_WEIGHT * shown, 1)
-    weights = np.column_stack([either * shown, either, weight]).astype(np.float32)
+    weights = np.column_stack([weight * shown * (1 + flawless), weight * (shown | ~flawless), weight]).astype(
+        np.float32
+    )
     targets = np.column_stack([bank["live"], bank["live"], bank["situation"] == COVERED]).astype(np.float32)
     columns = bank["features"], SMOOTHING + (1 - 2 * SMOOTHING) * targets, weights
 
