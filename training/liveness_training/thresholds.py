@@ -18,28 +18,38 @@ SPOOF_BPCER = 0.02
 
 FEW = 20
 
+type Scored = tuple[Array, Mapping[str, Array]]
+"""Logits, and a table with their `live` and `kind`."""
+
 
 def operating_points(
-    logits: Array, held: Mapping[str, Array], apcer: Mapping[str, float], poor_live: Array | None = None
+    logits: Array,
+    held: Mapping[str, Array],
+    apcer: Mapping[str, float],
+    poor_live: Array | None = None,
+    reported: Scored | None = None,
 ) -> dict[str, Any]:
     """The fields of a `Thresholds`, where each point passes its share of the attacks among `held`.
 
-    One that is not `usable` cannot pass at any score.
-    `poor_live` are the logits of degraded live views, where the samples themselves hold none.
+    `poor_live` are the live logits that set the levels which accuse, and `reported` gives the validation table.
+    Both default to these samples.
     """
-    live, kinds = held["live"], held["kind"]
+    live = held["live"]
     if live.all() or not live.any():
         raise ValueError(
             "Thresholds need held-out samples of both labels. Hold out more sources, or make more samples."
         )
     fitted = LogisticRegression(class_weight="balanced").fit(logits[:, None], live)
     slope, offset = round(max(float(fitted.coef_[0, 0]), 0.05), 4), round(float(fitted.intercept_[0]), 4)
-    scores = sigmoid(slope * logits.astype(np.float64) + offset)
-    points = {
-        name: _level(threshold_for((scores * held.get("usable", 1))[~live], share)) for name, share in apcer.items()
-    }
+
+    def scored(values: Array) -> Array:
+        return sigmoid(slope * values.astype(np.float64) + offset)
+
+    points = {name: _level(threshold_for(scored(logits[~live]), share)) for name, share in apcer.items()}
     floors = np.quantile(logits[live] if poor_live is None else poor_live, [CLEAR_SPOOF_BPCER, SPOOF_BPCER])
-    clear_spoof, spoof = (min(_level(floor), *points.values()) for floor in sigmoid(slope * floors + offset).tolist())
+    clear_spoof, spoof = (min(_level(floor), *points.values()) for floor in scored(floors).tolist())
+    logits, held = reported or (logits, held)
+    scores, live, kinds = scored(logits), held["live"], held["kind"]
     attacks = {str(kind): scores[~live & (kinds == kind)] for kind in np.unique(kinds[~live])}
     for kind, own in attacks.items():
         rates = f"AUC {area_under_curve(scores[live], own):.3f}, EER {equal_error_rate(scores[live], own):.1%}"

@@ -10,23 +10,32 @@ from onnx import compose
 from liveness.imaging import Array
 from liveness_training.export import export_halved
 from liveness_training.passive.bank import ACCURATE_VIEWS, Bank
-from liveness_training.passive.frames import REAL
-from liveness_training.passive.heads import APCER, FAULTS, HEADS, OUTPUTS, Concluding, whole_logits
+from liveness_training.passive.frames import REAL, SIMULATED
+from liveness_training.passive.heads import FAULTS, HEADS, OUTPUTS, Concluding, whole_logits
 from liveness_training.passive.probe import Probe, fit_probe, group_differences, unseen_logits
 from liveness_training.project import Project
 from liveness_training.publish import publish
 from liveness_training.thresholds import operating_points
 
 FRAMES = {"passive": 2, "cooperative": 1}
+APCER = {"convenient": 0.15, "balanced": 0.065, "strict": 0.01}
+"""Shares of the bank's attack views that pass. They let about 6, 3 and 1.5% of the corpus's real attacks through.
+
+Those are too few to set the bar themselves: it would move by three logits with the presence of one hard source.
+"""
 
 
 def make_accurate(project: Project, samples: int) -> None:
     """It is quick to fit, so it learns every source, and cross-validation sets its thresholds."""
     bank = Bank(project)
-    shots, (captures, portraits) = bank.samples(samples), bank.references("usable")
+    shots, (captures, portraits) = bank.samples(samples), bank.references()
     groups = group_differences(portraits["features"], portraits["group"])
     of_captures, of_shots = map(whole_logits, unseen_logits(shots, groups, captures, shots))
-    points = operating_points(of_captures, captures, APCER, of_shots[shots["live"] & (shots["kind"] == REAL)])
+    # Every probe has learned from the portraits, so only views of captures count.
+    unseen = np.isin(shots["source"], shots["source"][~np.isin(shots["kind"], list(SIMULATED))])
+    labels = {name: shots[name][unseen] for name in ("live", "kind")}
+    poor_live = of_shots[shots["live"] & (shots["kind"] == REAL)]
+    points = operating_points(of_shots[unseen], labels, APCER, poor_live, (of_captures, captures))
     export_probe(
         bank.graph, fit_probe(shots, groups), shots["features"][:8], graph := project.run("accurate") / "accurate.onnx"
     )

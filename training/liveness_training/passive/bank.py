@@ -68,25 +68,19 @@ class Bank:
         fill_shards(folder, count, project.seed, draw)
         return project.used(read_shards(folder, "features", "situation", *LABELS, *more))
 
-    def references(self, *more: str) -> tuple[dict[str, Array], dict[str, Array]]:
+    def references(self) -> tuple[dict[str, Array], dict[str, Array]]:
         """Just as the service would see them: the real captures, and then each `group` of portraits."""
         folder = self._project.cache("references", *RECIPE, PER_GROUP, self._project.detector_version)
         if not (folder / "all.npz").exists():
             write_shard(folder / "all.npz", list(self._references()))
-        found = read_shards(folder, "features", "group", *LABELS, *more)
+        found = read_shards(folder, "features", "group", *LABELS)
         return self._project.used(found, found["group"] == ""), self._project.used(found, found["group"] != "")
 
     def _references(self) -> Iterator[Sample]:
         corpus, detector = self._project.corpus, self._project.detector
         for still in track([s for s in corpus.stills if s.split != "test" and s.full_frame], "Reading captures"):
             if seen := observe(detector, ArrayFrame(read_image(still.path))):
-                labels: dict[str, Any] = {
-                    "live": still.live,
-                    "kind": still.attack_kind,
-                    "source": still.source,
-                    "group": "",
-                    "usable": not seen.reasons,
-                }
+                labels = {"live": still.live, "kind": still.attack_kind, "source": still.source, "group": ""}
                 yield self._described(*seen.working()) | labels
         counts: Counter[str] = Counter()
         for portrait in track([p for p in corpus.portraits if p.split != "test" and p.group], "Reading portraits"):
@@ -95,7 +89,7 @@ class Bank:
                 seen = observe(detector, ArrayFrame(before_one_camera(read_image(portrait.path))))
                 if seen and not seen.reasons:
                     counts[group] += 1
-                    labels = {"live": True, "kind": "", "source": portrait.source, "group": group, "usable": True}
+                    labels = {"live": True, "kind": "", "source": portrait.source, "group": group}
                     yield self._described(*seen.working()) | labels
 
     @cached_property

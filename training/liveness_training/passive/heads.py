@@ -10,9 +10,6 @@ HEADS = ["scene", "surface"]
 FAULTS = {"covered": Reason.FACE_COVERED}
 OUTPUTS = ["logit", *HEADS, *FAULTS]
 
-APCER = {"convenient": 0.06, "balanced": 0.03, "strict": 0.015}
-"""Shares of real attacks that pass, each judged by a model that never saw its source."""
-
 SCENE_SHARE = 1 / 3
 """That no device is in view says less than that the picture looks real."""
 
