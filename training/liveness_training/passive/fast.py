@@ -15,8 +15,8 @@ from liveness_training.project import Project
 from liveness_training.publish import publish
 from liveness_training.thresholds import operating_points
 
-APCER = {"convenient": 0.1, "balanced": 0.05, "strict": 0.02}
-"""Shares of the held-out sources' attack views that pass. Many are simulated, since their real ones are easy."""
+APCER = {"convenient": 0.15, "balanced": 0.09, "strict": 0.04}
+"""Shares of the held-out sources' attack views that pass. Of those that are not `SUBTLE`, about 10, 5 and 2% do."""
 
 
 def student_run(project: Project) -> Path:

@@ -28,7 +28,7 @@ from liveness_training.passive.bank import RECIPE, STUDENT_VIEWS
 from liveness_training.passive.fast import student_run
 from liveness_training.passive.heads import conclude
 from liveness_training.passive.networks import FEATURES, Encoder, Fused
-from liveness_training.passive.student import new_student, slimmed
+from liveness_training.passive.student import new_student
 from liveness_training.project import Project
 from liveness_training.publish import publish
 from liveness_training.raft import draw_engine, flow_engines
@@ -110,7 +110,7 @@ def train_motion(samples: Mapping[str, Array], schedule: Schedule, run: Path, *,
 
 
 def make_teacher_flow(project: Project, samples: int, steps: int) -> None:
-    weights, student = student_run(project) / "weights.pt", slimmed(new_student(pretrained=False))
+    weights, student = student_run(project) / "weights.pt", new_student(pretrained=False)
     if not weights.exists():
         raise ValueError("The flow teacher holds the student. Run `liveness-train student` with these options first.")
     student.load_state_dict(torch.load(weights))

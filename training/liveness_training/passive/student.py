@@ -1,7 +1,6 @@
 """The RGB student, distilled from both of `accurate`'s networks."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -16,23 +15,11 @@ from liveness_training.passive.networks import FEATURES, Encoder, Fused, distill
 
 HINT_WEIGHT = 2.0
 HEAD_WEIGHT = 0.5
-WHOLE_SHARE = 0.4
-"""The share of the steps that come before `slimmed`."""
-
-SPARE_BLOCKS = ("1.2", "1.3", "3.1", "3.2")
-"""Residual blocks of the encoder's late part, by stage and place. They are half of its weights."""
 
 
 def new_student(*, pretrained: bool) -> Fused:
     """It gives the same three logits as a probe. Only a GPU has the time to train its first stages."""
     return Fused([Encoder(pretrained=pretrained, quick=training_device().type == "cpu")], outputs=3)
-
-
-def slimmed(student: Fused) -> Fused:
-    """The same object, in the form that ships."""
-    for block in SPARE_BLOCKS:
-        student.set_submodule(f"encoders.0.late.{block}", nn.Identity(), strict=True)
-    return student
 
 
 def train_student(bank: Mapping[str, Array], schedule: Schedule, run: Path, *, pretrained: bool) -> Fused:
@@ -52,10 +39,7 @@ def train_student(bank: Mapping[str, Array], schedule: Schedule, run: Path, *, p
 
     torch.manual_seed(schedule.seed)
     model, hint = new_student(pretrained=pretrained), nn.Linear(FEATURES, bank["hints"].shape[1])
-    early = round(WHOLE_SHARE * schedule.steps)
-    for stage, steps in (("whole", early), ("slim", schedule.steps - early)):
-        trained = nn.ModuleList([slimmed(model) if stage == "slim" else model, hint])
-        fit(trained, make_batch, loss, replace(schedule, steps=steps), run / stage)
+    fit(nn.ModuleList([model, hint]), make_batch, loss, schedule, run)
     return model
 
 
