@@ -106,7 +106,7 @@ class Verdict(BaseModel):
     key_frames: list[KeyFrame] = Field([], description="An approach's start, middle and end. `face` is the middle's")
     appearance: Part | None = Field(None, description="Whether it looks like a person rather than a picture")
     scene: Part | None = Field(None, description="Of appearance: no device, paper or hand is around the face")
-    surface: Part | None = Field(None, description="Of appearance: the face itself is no reproduction")
+    surface: Part | None = Field(None, description="Of appearance: the picture itself is no reproduction")
     geometry: Part | None = Field(None, description="Whether the face has a face's volume")
     motion: Part | None = Field(None, description="The first frame of a pair, with its flow to the second")
     light: LightPart | None = Field(None, description="Whether the face reflected the challenge's colours")

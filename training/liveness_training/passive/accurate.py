@@ -21,7 +21,7 @@ FRAMES = {"passive": 2, "cooperative": 1}
 APCER = {"convenient": 0.15, "balanced": 0.065, "strict": 0.01}
 """Shares of the bank's attack views that pass. They let about 6, 3 and 1.5% of the corpus's real attacks through.
 
-Those are too few to set the bar themselves: it would move by three logits with the presence of one hard source.
+Those are too few to set the bar themselves: without one hard source, it would fall by two logits.
 """
 
 
