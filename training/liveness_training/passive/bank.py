@@ -80,7 +80,12 @@ class Bank:
         corpus, detector = self._project.corpus, self._project.detector
         for still in track([s for s in corpus.stills if s.split != "test" and s.full_frame], "Reading captures"):
             if seen := observe(detector, ArrayFrame(read_image(still.path))):
-                labels = {"live": still.live, "kind": still.attack_kind, "source": still.source, "group": ""}
+                labels: dict[str, Any] = {
+                    "live": still.live,
+                    "kind": still.attack_kind,
+                    "source": still.source,
+                    "group": "",
+                }
                 yield self._described(*seen.working()) | labels
         counts: Counter[str] = Counter()
         for portrait in track([p for p in corpus.portraits if p.split != "test" and p.group], "Reading portraits"):
