@@ -1,6 +1,6 @@
 """Calibrated scores and operating points, from the scores of sources that a model did not train on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from liveness.error_rates import area_under_curve, equal_error_rate, sigmoid, threshold_for
 from liveness.evaluation.calibrate import pass_rates
 from liveness.imaging import Array
+from liveness.inference.manifest import PassRates
 
 CLEAR_SPOOF_BPCER = 0.005
 """The share of held-out live views, dark and blurred ones among them, that may be called clear spoofs."""
@@ -48,21 +49,25 @@ def operating_points(
     points = {name: _level(threshold_for(scored(logits[~live]), share)) for name, share in apcer.items()}
     floors = np.quantile(logits[live] if poor_live is None else poor_live, [CLEAR_SPOOF_BPCER, SPOOF_BPCER])
     clear_spoof, spoof = (min(_level(floor), *points.values()) for floor in scored(floors).tolist())
-    logits, held = reported or (logits, held)
-    scores, live, kinds = scored(logits), held["live"], held["kind"]
-    attacks = {str(kind): scores[~live & (kinds == kind)] for kind in np.unique(kinds[~live])}
-    for kind, own in attacks.items():
-        rates = f"AUC {area_under_curve(scores[live], own):.3f}, EER {equal_error_rate(scores[live], own):.1%}"
-        print(f"Held out, {len(own)} attacks of kind `{kind}`: {rates}")
-    validation = pass_rates(scores[live], {k: own for k, own in attacks.items() if len(own) >= FEW}, points.values())
+    reported_logits, reported_labels = reported or (logits, held)
     return {
         "slope": slope,
         "offset": offset,
         "clear_spoof": clear_spoof,
         "spoof": spoof,
         **points,
-        "validation": validation,
+        "validation": _validation(scored(reported_logits), reported_labels, points.values()),
     }
+
+
+def _validation(scores: Array, labels: Mapping[str, Array], levels: Iterable[float]) -> PassRates:
+    """Prints each kind's error rates too."""
+    live, kinds = labels["live"], labels["kind"]
+    attacks = {str(kind): scores[~live & (kinds == kind)] for kind in np.unique(kinds[~live])}
+    for kind, own in attacks.items():
+        rates = f"AUC {area_under_curve(scores[live], own):.3f}, EER {equal_error_rate(scores[live], own):.1%}"
+        print(f"Held out, {len(own)} attacks of kind `{kind}`: {rates}")
+    return pass_rates(scores[live], {kind: own for kind, own in attacks.items() if len(own) >= FEW}, levels)
 
 
 def _level(score: float) -> float:

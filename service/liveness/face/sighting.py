@@ -30,9 +30,9 @@ class Sighting:
 
     def region(self, pixels: Array) -> Array:
         """The face's box in any picture of the frame's shape."""
-        face, factor = self.face, pixels.shape[1] / self.frame.width
-        x, y, width, height = face.x * factor, face.y * factor, face.width * factor, face.height * factor
-        return pixels[max(0, int(y)) : max(0, int(y + height) + 1), max(0, int(x)) : max(0, int(x + width) + 1)]
+        face = self.within(pixels)[1]
+        rows = slice(max(0, int(face.y)), max(0, int(face.y + face.height) + 1))
+        return pixels[rows, max(0, int(face.x)) : max(0, int(face.x + face.width) + 1)]
 
     def brightness_in(self, pixels: Array) -> float:
         """The mean of the strongest channel there, so that a change of colour is not darkness."""

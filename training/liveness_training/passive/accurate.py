@@ -10,9 +10,9 @@ from onnx import compose
 from liveness.imaging import Array
 from liveness_training.export import export_halved
 from liveness_training.passive.bank import ACCURATE_VIEWS, Bank
-from liveness_training.passive.frames import REAL, SIMULATED
+from liveness_training.passive.frames import REAL
 from liveness_training.passive.heads import FAULTS, HEADS, OUTPUTS, Concluding, whole_logits
-from liveness_training.passive.probe import Probe, fit_probe, group_differences, unseen_logits
+from liveness_training.passive.probe import Probe, fit_probe, group_differences, is_simulated, unseen_logits
 from liveness_training.project import Project
 from liveness_training.publish import publish
 from liveness_training.thresholds import operating_points
@@ -32,7 +32,7 @@ def make_accurate(project: Project, samples: int) -> None:
     groups = group_differences(portraits["features"], portraits["group"])
     of_captures, of_shots = map(whole_logits, unseen_logits(shots, groups, captures, shots))
     # Every probe has learned from the portraits, so only views of captures count.
-    unseen = np.isin(shots["source"], shots["source"][~np.isin(shots["kind"], list(SIMULATED))])
+    unseen = np.isin(shots["source"], shots["source"][~is_simulated(shots)])
     labels = {name: shots[name][unseen] for name in ("live", "kind")}
     poor_live = of_shots[shots["live"] & (shots["kind"] == REAL)]
     points = operating_points(of_shots[unseen], labels, APCER, poor_live, (of_captures, captures))

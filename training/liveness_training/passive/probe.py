@@ -88,12 +88,16 @@ def group_differences(features: Array, groups: Array) -> Array:
     return np.reshape(differences, (-1, features.shape[1]))
 
 
+def is_simulated(bank: Columns) -> Array:
+    return np.isin(bank["kind"], list(SIMULATED))
+
+
 def fit_probe(bank: Columns, blind_to: Array) -> Probe:
     """The scene's head learns only from pairs whose scenes differ, and the surface's from all that differ.
 
     Without `blind_to`, the corpus teaches that some groups are photos.
     """
-    weight = np.where(np.isin(bank["kind"], list(SIMULATED)), SIMULATED_WEIGHT, 1)
+    weight = np.where(is_simulated(bank), SIMULATED_WEIGHT, 1)
     weight = weight * np.where(bank["situation"] == "", 1, SITUATION_WEIGHT)
     flawless = np.strings.startswith(bank["kind"], "flawless")
     shown = np.array([*map(shows_scene, bank["kind"], bank["situation"], strict=True)])
@@ -131,7 +135,7 @@ def unseen_logits(bank: Columns, blind_to: Array, *judged: Columns) -> list[Arra
     """
     families = [np.array([*map(family_of, table["source"])]) for table in (bank, *judged)]
     logits = [np.zeros((len(own), 3), np.float32) for own in families[1:]]
-    folds = deal_families(families[0][~np.isin(bank["kind"], list(SIMULATED))].tolist(), FOLDS)
+    folds = deal_families(families[0][~is_simulated(bank)].tolist(), FOLDS)
     for fold in folds:
         others = ~np.isin(families[0], fold)
         probe = fit_probe({name: column[others] for name, column in bank.items()}, blind_to)

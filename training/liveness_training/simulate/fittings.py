@@ -36,9 +36,10 @@ def framed_from_behind(image: Image, face: Face, rng: Generator, scenery: Scener
         inside = cv2.convertScaleAbs(view, alpha=rng.uniform(0.2, 1), beta=rng.uniform(90, 200))
     else:
         inside = view if choice < 0.6 else image if choice < 0.75 else paint(12, 160)
-    room = blend(image, inside, mask(left, right, top, bottom))
+    opening = mask(left, right, top, bottom)
+    room = blend(image, inside, opening)
     bar = log_uniform(rng, 0.04, 0.35)
-    posts: Array = cv2.subtract(mask(left - bar, right + bar, top - bar, bottom + bar), mask(left, right, top, bottom))
+    posts: Array = cv2.subtract(mask(left - bar, right + bar, top - bar, bottom + bar), opening)
     if choice < 0.45:
         for x in rng.uniform(left, right, rng.integers(3)):
             posts |= mask(x, x + bar * rng.uniform(0.3, 1), top, bottom)
