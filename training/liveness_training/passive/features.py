@@ -10,6 +10,9 @@ from torch import Tensor, nn
 from liveness_training.backbones import CONVNEXT_TINY, DINOV2_SMALL, Normalise, backbone
 
 SCENE_SIZE, SURFACE_SIZE = 182, 192
+SURFACE_DEPTH = 6
+"""The most blocks that a stage keeps. The third stage's last three cost a tenth of the time, and add nothing."""
+
 SCENE_LAYERS = (2, 4, 6, 8, 10, 12)
 FOVEA = slice(3, 10)
 TOKEN = 384
@@ -54,7 +57,7 @@ class SurfaceFeatures(nn.Module):
         x, pooled = self.stem(self.normalise(image)), []
         for stage in self.stages:
             x = stage.downsample(x)
-            for depth, block in enumerate(stage.blocks, start=1):
+            for depth, block in enumerate(stage.blocks[:SURFACE_DEPTH], start=1):
                 x = block(x)
                 if depth % 3 == 0:
                     mean = x.float().mean(dim=(2, 3), keepdim=True)

@@ -40,7 +40,8 @@ FITTINGS_SHARE = 0.2
 
 COVERED = "covered"
 SITUATION_SHARE = 0.4
-ODDS = dict.fromkeys(SITUATIONS, 1.0) | {"coloured_light": 2.5, "fisheye": 1.6, COVERED: 2.0}
+HARD = ("coloured_light", "fisheye", "overexposed", "flicker_bands", COVERED)
+ODDS = dict.fromkeys(SITUATIONS, 1.0) | dict.fromkeys(HARD, 2.2)
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,15 @@ def compress(image: Image, quality: int) -> Image:
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))
 
 
+def enlarged(image: Image, rng: Generator) -> Image:
+    """As sent small and compressed, and blown up again by whatever received it."""
+    factor = rng.uniform(0.45, 0.85)
+    small = compress(
+        cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA), int(rng.integers(55, 92))
+    )
+    return cv2.resize(small, image.shape[1::-1], interpolation=int(rng.choice([cv2.INTER_LINEAR, cv2.INTER_CUBIC])))
+
+
 def before_one_camera(portrait: Image) -> Image:
     """A portrait with a fixed size, noise and compression, so that only the person differs."""
     picture = cv2.resize(portrait, fit_within(portrait.shape[1], portrait.shape[0], 320), interpolation=cv2.INTER_CUBIC)
@@ -76,7 +85,7 @@ def before_one_camera(portrait: Image) -> Image:
 
 
 def capture(image: Image, rng: Generator, face_side: float) -> Image:
-    """One frame from a random camera, now and then a hazy, dark or blurred one."""
+    """One frame from a random camera, now and then a hazy, dark, blurred or enlarged one."""
     if rng.random() < 0.12:
         image = haze(image, rng)
     image = expose(image, rng)
@@ -91,6 +100,8 @@ def capture(image: Image, rng: Generator, face_side: float) -> Image:
         amount = rng.uniform(0.3, 1.2)
         soft = cv2.GaussianBlur(image, (0, 0), max(0.6, face_side * rng.uniform(0.005, 0.015)))
         image = cv2.addWeighted(image, 1 + amount, soft, -amount, 0)
+    elif blur < 0.57:
+        image = enlarged(image, rng)
     if rng.random() < 0.5:
         image = add_noise(image, rng, log_uniform(rng, 1, 8))
     return compress(image, int(rng.integers(35, 96))) if rng.random() < 0.7 else image

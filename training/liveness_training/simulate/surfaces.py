@@ -31,8 +31,6 @@ def on_screen(image: Image, rng: Generator, side: float, scenery: Scenery) -> Im
     light = image.astype(np.float32)
     if rng.random() < 0.45:
         light *= 1 + _moire(rng, image.shape, side)
-    if rng.random() < 0.15:
-        light *= 1 + rng.uniform(0.02, 0.08) * _waves(image.shape, side * rng.uniform(0.2, 0.9), math.pi / 2)
     return reflect(light, rng, scenery, 0.55)
 
 
