@@ -21,7 +21,7 @@ Seed = Annotated[int, typer.Option(min=0)]
 
 WORK = Path("runs")
 OUT = WORK / "models"
-BANK_SAMPLES = 50_000
+BANK_SAMPLES = 55_000
 STUDENT_STEPS = 10_500
 APPROACH_SAMPLES = 14_000
 

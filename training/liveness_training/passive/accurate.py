@@ -12,14 +12,14 @@ from liveness_training.export import export_halved
 from liveness_training.passive.bank import ACCURATE_VIEWS, Bank
 from liveness_training.passive.frames import REAL
 from liveness_training.passive.heads import FAULTS, HEADS, OUTPUTS, Concluding, whole_logits
-from liveness_training.passive.probe import Probe, fit_probe, group_differences, is_simulated, unseen_logits
+from liveness_training.passive.probe import Probe, fit_probe, group_differences, judge_by_folds
 from liveness_training.project import Project
 from liveness_training.publish import publish
 from liveness_training.thresholds import operating_points
 
 FRAMES = {"passive": 2, "cooperative": 1}
-APCER = {"convenient": 0.15, "balanced": 0.065, "strict": 0.01}
-"""Shares of the bank's attack views that pass. They let about 6, 3 and 1.5% of the corpus's real attacks through.
+APCER = {"convenient": 0.15, "balanced": 0.1, "strict": 0.01}
+"""Shares of the bank's attack views that pass. They let about 4, 3 and 1% of the corpus's real attacks through.
 
 Those are too few to set the bar themselves: without one hard source, it would fall by two logits.
 """
@@ -30,9 +30,8 @@ def make_accurate(project: Project, samples: int) -> None:
     bank = Bank(project)
     shots, (captures, portraits) = bank.samples(samples), bank.references()
     groups = group_differences(portraits["features"], portraits["group"])
-    of_captures, of_shots = map(whole_logits, unseen_logits(shots, groups, captures, shots))
-    # Every probe has learned from the portraits, so only views of captures count.
-    unseen = np.isin(shots["source"], shots["source"][~is_simulated(shots)])
+    judged = judge_by_folds(shots, groups, captures, shots)
+    (of_captures, of_shots), unseen = (whole_logits(table.logits) for table in judged), judged[1].unseen
     labels = {name: shots[name][unseen] for name in ("live", "kind")}
     poor_live = of_shots[shots["live"] & (shots["kind"] == REAL)]
     points = operating_points(of_shots[unseen], labels, APCER, poor_live, (of_captures, captures))

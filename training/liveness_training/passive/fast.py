@@ -29,7 +29,7 @@ def make_student(project: Project, samples: int, steps: int) -> None:
     (shots, held), portraits = project.split(bank.samples(samples, "image")), bank.references()[1]
     groups = probe.group_differences(portraits["features"], portraits["group"])
     described = {name: column for name, column in shots.items() if name != "image"}
-    (logits,) = probe.unseen_logits(described, groups, described)
+    logits = probe.judge_by_folds(described, groups, described)[0].logits
     lessons = shots | {"logits": logits, "hints": probe.feature_hints(shots["features"])}
     schedule = Schedule(steps, 32, 1e-3, seed=project.seed)
     model = student.train_student(lessons, schedule, run, pretrained=project.pretrained)

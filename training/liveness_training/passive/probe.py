@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -128,21 +129,28 @@ def _standardised(features: Array) -> tuple[Array, Array, Array]:
     return standard, mean, spread
 
 
-def unseen_logits(bank: Columns, blind_to: Array, *judged: Columns) -> list[Array]:
-    """For each table of `judged`, every row's logits from a probe that was fitted without the row's source.
+class Judged(NamedTuple):
+    """(n, 3) logits, and which rows got theirs from a probe that was fitted without their source."""
+
+    logits: Array
+    unseen: Array
+
+
+def judge_by_folds(bank: Columns, blind_to: Array, *tables: Columns) -> list[Judged]:
+    """Each table's rows, judged by a probe that never saw their camera.
 
     Portraits are no camera's captures, so every probe learns from them.
     """
-    families = [np.array([*map(family_of, table["source"])]) for table in (bank, *judged)]
-    logits = [np.zeros((len(own), 3), np.float32) for own in families[1:]]
-    folds = deal_families(families[0][~is_simulated(bank)].tolist(), FOLDS)
+    own, *families = (np.array([*map(family_of, table["source"])]) for table in (bank, *tables))
+    folds = deal_families(own[~is_simulated(bank)].tolist(), FOLDS)
+    judged = [Judged(np.zeros((len(rows), 3), np.float32), np.isin(rows, np.concatenate(folds))) for rows in families]
     for fold in folds:
-        others = ~np.isin(families[0], fold)
+        others = ~np.isin(own, fold)
         probe = fit_probe({name: column[others] for name, column in bank.items()}, blind_to)
-        for table, own, found in zip(judged, families[1:], logits, strict=True):
-            rows = np.isin(own, fold) | ~np.isin(own, np.concatenate(folds))
-            found[rows] = probe.logits(table["features"][rows])
-    return logits
+        for table, family, (logits, unseen) in zip(tables, families, judged, strict=True):
+            rows = np.isin(family, fold) | ~unseen
+            logits[rows] = probe.logits(table["features"][rows])
+    return judged
 
 
 def feature_hints(features: Array) -> Array:
