@@ -13,7 +13,7 @@ x-needs-a-key: ${LIVENESS_API_KEYS:-${LIVENESS_KEYS_FILE:?Put LIVENESS_API_KEYS 
 x-liveness: &liveness
   <<: *confined
   build: { context: ., target: gateway }
-  image: liveness:0.5.0
+  image: liveness:0.6.0
   user: ${SECRETS_OWNER:-10001}
   working_dir: /srv
   env_file: [{ path: .env, required: false }]
@@ -54,7 +54,7 @@ services:
   repository:
     <<: *confined
     build: { context: ., target: exporter }
-    image: liveness-exporter:0.5.0
+    image: liveness-exporter:0.6.0
     command: [liveness-train, triton-repo, --profile, cpu, --raft, small, --out, /repository, --models-out, /models]
     environment:
       LIVENESS_MODELS: /site

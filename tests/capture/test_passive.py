@@ -66,14 +66,9 @@ def test_a_poor_live_capture_is_a_retry_not_a_spoof(checker, spoil):
     assert checker.check_frame(spoil(portrait())).decision == Decision.RETRY
 
 
-def test_a_small_bystander_is_not_a_second_face(lenient):
-    assert len(lenient.detector.detect(beside(0.3))) == 2
-    assert lenient.check_frame(beside(0.3)).reasons == []
-
-
-@pytest.mark.xfail(strict=True, reason="`accurate` is `unsure` of both. The second is too near its bar to stand alone")
-def test_the_portrait_passes_beside_a_bystander_and_in_a_tall_frame(checker):
-    assert [checker.check_frame(frame).reasons for frame in (beside(0.3), shaped(480, 640))] == [[], []]
+def test_a_small_bystander_is_not_a_second_face(checker):
+    assert len(checker.detector.detect(beside(0.3))) == 2
+    assert checker.check_frame(beside(0.3)).reasons == []
 
 
 @pytest.mark.parametrize("share", [0.2, 0.5, 0.75, 0.9])
@@ -82,9 +77,8 @@ def test_faces_of_every_size_are_found(checker, share):
 
 
 @pytest.mark.parametrize(("width", "height"), [(320, 240), (480, 640), (720, 1280), (1920, 1080), (3840, 2160)])
-def test_every_frame_shape_works(checker, lenient, width, height):
-    """The real model's verdict on the 480x640 frame is the expected failure above."""
-    verdict = (lenient if width == 480 else checker).check_frame(shaped(width, height))
+def test_every_frame_shape_works(checker, width, height):
+    verdict = checker.check_frame(shaped(width, height))
     assert verdict.reasons == []
     assert verdict.face.x + verdict.face.width / 2 == pytest.approx(width / 2, rel=0.06)
 

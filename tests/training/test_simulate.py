@@ -5,6 +5,7 @@ import pytest
 from liveness.render.samples import PORTRAIT, PORTRAIT_FACE, portrait
 from liveness_training.data.corpus import deal_families
 from liveness_training.passive.frames import SIMULATED, shows_scene
+from liveness_training.simulate.camera import enlarged
 from liveness_training.simulate.fittings import framed_from_behind
 from liveness_training.simulate.scenery import Scenery
 from liveness_training.simulate.situations import SITUATIONS
@@ -41,6 +42,14 @@ def test_fittings_change_the_room_and_stay_behind_the_face():
         change = cv2.absdiff(framed, portrait())
         assert change.max() > 50
         assert not change[y - 25 : y + 25, x - 25 : x + 25].any()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_enlarged_frame_loses_detail_and_stays_in_place(seed):
+    picture = portrait()[:301, :399]
+    sent = enlarged(picture, np.random.default_rng(seed))
+    assert cv2.matchTemplate(sent, picture, cv2.TM_CCOEFF_NORMED).item() > 0.97
+    assert cv2.Laplacian(sent, cv2.CV_32F).std() < 0.8 * cv2.Laplacian(picture, cv2.CV_32F).std()
 
 
 def test_each_family_is_dealt_to_one_fold_and_the_folds_are_even():

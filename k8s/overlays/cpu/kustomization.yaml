@@ -6,5 +6,5 @@ configMapGenerator:
   - name: triton
     literals: [HARDWARE=cpu, TRITON_CORES=2]
 images:
-  - { name: liveness-other, newName: registry.example.com/liveness, newTag: 0.5.0 }
-  - { name: liveness, newName: registry.example.com/liveness, newTag: 0.5.0 }
+  - { name: liveness-other, newName: registry.example.com/liveness, newTag: 0.6.0 }
+  - { name: liveness, newName: registry.example.com/liveness, newTag: 0.6.0 }

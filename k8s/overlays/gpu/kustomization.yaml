@@ -6,8 +6,8 @@ configMapGenerator:
   - name: triton
     literals: [HARDWARE=gpu]
 images:
-  - { name: liveness-other, newName: registry.example.com/liveness, newTag: 0.5.0 }
-  - { name: liveness, newName: registry.example.com/liveness, newTag: 0.5.0 }
+  - { name: liveness-other, newName: registry.example.com/liveness, newTag: 0.6.0 }
+  - { name: liveness, newName: registry.example.com/liveness, newTag: 0.6.0 }
 patches:
   # Set this to the number of GPUs. A pod that waits for one would stall every rollout.
   - target: { kind: HorizontalPodAutoscaler, name: triton }

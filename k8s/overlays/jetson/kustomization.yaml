@@ -6,8 +6,8 @@ configMapGenerator:
   - name: triton
     literals: [HARDWARE=jetson]
 images:
-  - { name: liveness-other, newName: registry.example.com/liveness, newTag: 0.5.0 }
-  - { name: liveness, newName: registry.example.com/liveness, newTag: 0.5.0 }
+  - { name: liveness-other, newName: registry.example.com/liveness, newTag: 0.6.0 }
+  - { name: liveness, newName: registry.example.com/liveness, newTag: 0.6.0 }
   - { name: nvcr.io/nvidia/tritonserver, newTag: 26.02-py3-igpu }
 patches:
   # One board has room for one of each, and for one Triton even while it is replaced.
