@@ -11,7 +11,7 @@ from liveness_training.backbones import CONVNEXT_TINY, DINOV2_SMALL, Normalise, 
 
 SCENE_SIZE, SURFACE_SIZE = 182, 192
 SURFACE_DEPTH = 6
-"""The most blocks that a stage keeps. The third stage's last three cost a tenth of the time, and add nothing."""
+"""The most blocks that a stage keeps. The third stage's last three cost a tenth of the time, and add little."""
 
 SCENE_LAYERS = (2, 4, 6, 8, 10, 12)
 FOVEA = slice(3, 10)
