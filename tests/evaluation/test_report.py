@@ -69,6 +69,6 @@ from liveness.cli import app
 app(["check", sys.argv[1]], standalone_mode=False)
 print(sorted({"jinja2", "matplotlib", "scipy"} & set(sys.modules)))
 """
-    command = [sys.executable, "-c", program, site / "live/0.jpg"]
-    printed = subprocess.run(command, env=environment(), capture_output=True, text=True, check=True).stdout
+    command = [sys.executable, "-c", program, "live/0.jpg"]
+    printed = subprocess.run(command, cwd=site, env=environment(), capture_output=True, text=True, check=True).stdout
     assert ("0.jpg" in printed, printed.splitlines()[-1]) == (True, "[]")
