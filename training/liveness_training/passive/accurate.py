@@ -30,8 +30,8 @@ def make_accurate(project: Project, samples: int) -> None:
     bank = Bank(project)
     shots, (captures, portraits) = bank.samples(samples), bank.references()
     groups = group_differences(portraits["features"], portraits["group"])
-    judged = judge_by_folds(shots, groups, captures, shots)
-    (of_captures, of_shots), unseen = (whole_logits(table.logits) for table in judged), judged[1].unseen
+    (raw_captures, _), (raw_shots, unseen) = judge_by_folds(shots, groups, captures, shots)
+    of_captures, of_shots = whole_logits(raw_captures), whole_logits(raw_shots)
     labels = {name: shots[name][unseen] for name in ("live", "kind")}
     poor_live = of_shots[shots["live"] & (shots["kind"] == REAL)]
     points = operating_points(of_shots[unseen], labels, APCER, poor_live, (of_captures, captures))
